@@ -2,23 +2,40 @@
 //!
 //! - A generator takes its parameters from [`Args`] and its chances from [`Random`].
 //! - A validator is a call to [`validate`], which hands it a strict [`Reader`].
+//! - A checker is a call to [`check`], which speaks the [`Protocol`] of any common judge.
+//! - A [`Builtin`] is a ready checker: four streaming comparators, and the problem Tesla's.
 
 mod args;
 mod bounds;
+mod builtin;
 mod bytes;
+mod check;
+mod compare;
 mod integer;
+mod invocation;
+mod name;
 mod outcome;
+mod protocol;
 mod random;
 mod reader;
 mod stream;
+mod tesla;
 mod validate;
 
 pub use args::Args;
+pub use builtin::{Builtin, Options};
+pub use check::check;
 pub use integer::Integer;
+pub use name::UnknownName;
 pub use outcome::{Outcome, Rejection, Role, Verdict};
+pub use protocol::Protocol;
 pub use random::Random;
 pub use reader::{Layout, Reader};
 pub use validate::validate;
+
+// Shared with the `checker` binary, and not a part of the stable API.
+#[doc(hidden)]
+pub use invocation::Invocation;
 
 macro_rules! with_text {
     ($($path:literal),* $(,)?) => { &[$(($path, include_str!($path))),*] };
@@ -32,11 +49,22 @@ pub const SOURCE: &[(&str, &str)] = with_text![
     "lib.rs",
     "args.rs",
     "bounds.rs",
+    "builtin.rs",
     "bytes.rs",
+    "check.rs",
+    "compare/mod.rs",
+    "compare/scan.rs",
+    "compare/token.rs",
     "integer.rs",
+    "invocation.rs",
+    "name.rs",
     "outcome.rs",
+    "protocol.rs",
     "random.rs",
     "reader.rs",
     "stream.rs",
+    "tesla/drawing.rs",
+    "tesla/lot.rs",
+    "tesla/mod.rs",
     "validate.rs",
 ];

@@ -25,6 +25,14 @@ pub(crate) struct Position {
 impl Position {
     pub const START: Self = Self { line: 1, column: 1 };
 
+    /// The place `columns` earlier on the same line.
+    pub fn back(self, columns: u64) -> Self {
+        Self {
+            column: self.column - columns,
+            ..self
+        }
+    }
+
     fn pass(&mut self, bytes: &[u8]) {
         let newlines = count_newlines(bytes);
         if newlines == 0 {
@@ -131,6 +139,12 @@ impl<R: Read> Stream<R> {
             self.read_more()?;
         }
         Ok(&self.buffer[self.cursor..self.filled])
+    }
+
+    /// The bytes just before the cursor: at least [`HISTORY`] of them, or all that there were.
+    #[inline]
+    pub fn behind(&self) -> &[u8] {
+        &self.buffer[..self.cursor]
     }
 
     #[inline]

@@ -1,0 +1,31 @@
+//! The error of parsing a name.
+
+use std::error::Error;
+use std::fmt;
+
+use crate::bytes::quote;
+
+/// A text that names no [`Builtin`](crate::Builtin) or [`Protocol`](crate::Protocol).
+/// Its message lists the names that exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownName {
+    kind: &'static str,
+    given: String,
+    known: &'static [&'static str],
+}
+
+impl UnknownName {
+    pub(crate) fn new(kind: &'static str, given: &str, known: &'static [&'static str]) -> Self {
+        let given = quote(given.as_bytes());
+        Self { kind, given, known }
+    }
+}
+
+impl fmt::Display for UnknownName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, given, known) = (self.kind, &self.given, self.known.join(", "));
+        write!(formatter, "unknown {kind} {given}; expected one of {known}")
+    }
+}
+
+impl Error for UnknownName {}
