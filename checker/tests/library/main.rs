@@ -1,0 +1,9 @@
+//! Tests of the library through its public API.
+
+mod comparator_model;
+mod comparators;
+mod random;
+mod reader;
+mod sources;
+mod tesla;
+mod tesla_model;
