@@ -1,0 +1,181 @@
+//! Ready-made programs: binaries, and scripts with a `#!` line.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use problem::text::harmless;
+
+use super::{Built, Program};
+use crate::cache::{Draft, Key};
+use crate::toolchain::{Toolchain, which};
+use crate::{Engine, Language, Source};
+
+const NAME: &str = "main";
+/// Enough of a binary for its program headers.
+const HEAD_BYTES: u64 = 16 << 10;
+const NATIVE_MACHINE: u64 = if cfg!(target_arch = "aarch64") {
+    183
+} else {
+    62
+};
+
+fn head(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let _ = std::fs::File::open(path).map(|file| file.take(HEAD_BYTES).read_to_end(&mut bytes));
+    bytes
+}
+
+fn little_endian(bytes: &[u8], offset: u64, width: usize) -> Option<u64> {
+    let field = bytes.get(usize::try_from(offset).ok()?..)?.get(..width)?;
+    Some(
+        field
+            .iter()
+            .rfold(0, |number, &byte| number << 8 | u64::from(byte)),
+    )
+}
+
+/// Whether the file is there and is not an archive of object code.
+pub fn is_program(path: &Path) -> bool {
+    path.is_file() && !head(path).starts_with(b"!<arch>")
+}
+
+/// The memory that an ELF file's segments take up when it is loaded; 0 for another file.
+pub fn loaded_bytes(path: &Path) -> u64 {
+    const LOAD: u64 = 1;
+    let elf = head(path);
+    let field = |offset, width| little_endian(&elf, offset, width).unwrap_or(0);
+    if !elf.starts_with(b"\x7fELF") {
+        return 0;
+    }
+    let (table, size, count) = (field(32, 8).min(HEAD_BYTES), field(54, 2), field(56, 2));
+    let segments = (0..count)
+        .map(|index| table + index * size)
+        .filter(|&at| field(at, 4) == LOAD);
+    segments.fold(0, |total, at| total.saturating_add(field(at + 40, 8)))
+}
+
+/// Why a binary cannot run here, as far as its header tells.
+fn foreign(bytes: &[u8]) -> Option<String> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let here = std::env::consts::ARCH;
+    let kind = match bytes {
+        [0x7F, b'E', b'L', b'F', 2, 1, ..]
+            if little_endian(bytes, 18, 2) == Some(NATIVE_MACHINE) =>
+        {
+            return None;
+        }
+        [0x7F, b'E', b'L', b'F', 1, ..] => "a 32-bit program",
+        [0x7F, b'E', b'L', b'F', ..] => "built for another architecture",
+        [b'M', b'Z', ..] => "a Windows program",
+        [0xCF, 0xFA, 0xED, 0xFE, ..] | [0xCA, 0xFE, 0xBA, 0xBE, ..] => {
+            "a macOS program or Java class"
+        }
+        _ => return Some("it is neither a binary nor a script with a `#!` line".into()),
+    };
+    Some(format!(
+        "it is {kind}, and this host runs 64-bit {here} Linux programs"
+    ))
+}
+
+/// The interpreter and its arguments, without an `env` in front.
+fn shebang(bytes: &[u8]) -> Option<Vec<String>> {
+    let line = bytes
+        .strip_prefix(b"\xEF\xBB\xBF")
+        .unwrap_or(bytes)
+        .strip_prefix(b"#!")?;
+    let line = String::from_utf8_lossy(line.split(|&byte| byte == b'\n').next()?);
+    let mut words = line.split_whitespace().peekable();
+    if words.next_if(|word| word.ends_with("/env")).is_some() {
+        words.next_if_eq(&"-S");
+    }
+    Some(words.map(Into::into).collect())
+}
+
+impl Engine {
+    pub(super) fn adopt_executable(&self, source: &Source) -> Result<Built> {
+        let refuse = |why: &str| {
+            Ok(Built::Failed(harmless(&format!(
+                "the program cannot start: {why}"
+            ))))
+        };
+        let Some(file) = source.files.first().filter(|_| source.lone) else {
+            return refuse("an executable is one file, not a folder");
+        };
+        let mut language = Language::clone(&source.language);
+        let mut toolchain = Arc::default();
+        let mut run = Vec::new();
+        if let Some(words) = shebang(&file.bytes) {
+            let interpreter = words.first().map_or("", String::as_str);
+            let Some((found, owner)) = self.interpreter(interpreter)? else {
+                return refuse(&format!("its interpreter `{interpreter}` is not installed"));
+            };
+            toolchain = found;
+            language.memory_allowance =
+                owner.map_or(language.memory_allowance, |l| l.memory_allowance);
+            run = words;
+        } else if let Some(why) = foreign(&file.bytes) {
+            return refuse(&why);
+        }
+        run.push("{program}/{main}".into());
+        let key = Key::default().add("executable").add(&file.bytes).clone();
+        let dir = match self.cache.find(&key) {
+            Some(dir) => dir,
+            None => {
+                let draft = Draft::new(self.host.work_dir())?;
+                draft.add(NAME.as_ref(), &mut &file.bytes[..])?;
+                self.cache.commit(&key, draft)?
+            }
+        };
+        Ok(Built::Ready(Program {
+            name: source.name.clone(),
+            language: Arc::new(language),
+            main: NAME.into(),
+            class: String::new(),
+            dir,
+            toolchain,
+            run,
+        }))
+    }
+
+    /// The toolchain that provides an interpreter, and the language that it belongs to, if any.
+    ///
+    /// A script chooses this name, so it must not be able to choose what the sandbox shows: it
+    /// gets only what the user's `PATH` or the system's folders hold.
+    fn interpreter(&self, named: &str) -> Result<Option<(Arc<Toolchain>, Option<&Language>)>> {
+        let path = Path::new(named);
+        let name = path
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or_default();
+        let known = if name == "python" { "python3" } else { name };
+        let owner = self
+            .languages
+            .iter()
+            .find(|language| language.run.first().is_some_and(|r| r == known));
+        let real = path
+            .canonicalize()
+            .ok()
+            .filter(|real| path.is_absolute() && real.is_file());
+        let system =
+            real.is_some_and(|real| sandbox::SYSTEM_PATHS.iter().any(|s| real.starts_with(s)));
+        let mut toolchain = Toolchain::default();
+        let found = match owner.map(|language| self.toolchains.of(language)) {
+            _ if system => Some(path.to_owned()),
+            Some(Ok(theirs)) => {
+                toolchain = Toolchain::clone(&theirs);
+                theirs.path_of(known.as_ref()).map(Path::to_owned)
+            }
+            _ => which(name, None),
+        };
+        let Some(found) = found else { return Ok(None) };
+        toolchain.add(named, &found)?;
+        Ok(Some((
+            Arc::new(toolchain),
+            owner.map(|language| &**language),
+        )))
+    }
+}

@@ -1,0 +1,99 @@
+//! Whether a toolchain works, so that its faults are never blamed on a source.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use problem::text::{Keep, excerpt};
+use problem::{LanguageId, Limits, Size};
+
+use super::{Built, Program, Role};
+use crate::{Engine, Invocation, Language, Source, TOOL_LIMITS};
+
+/// Gives a program the stack that a hard `ulimit -s` denies it.
+const STACK_EXTENDER: &str = include_str!("stack.c");
+
+impl Engine {
+    fn build_hello(&self, language: &Arc<Language>, reuse: bool) -> Result<Option<Program>> {
+        let Some(hello) = &language.hello else {
+            return Ok(None);
+        };
+        let source = Source::single("hello", language.clone(), hello.clone().into_bytes());
+        match self.build_unchecked(&source, Role::Submission, &[], reuse)? {
+            Built::Ready(program) => Ok(Some(program)),
+            Built::Failed(message) => bail!(
+                "the {} toolchain cannot build even a trivial program; to install it: {}\n{}",
+                language.name,
+                language.install,
+                excerpt(&message, Keep::Start, 10)
+            ),
+        }
+    }
+
+    pub(super) fn require_working_compiler(&self, language: &Arc<Language>) -> Result<()> {
+        self.build_hello(language, false).map(drop)
+    }
+
+    /// Fails, with a [`MissingTool`](crate::MissingTool) if that is why, unless the language's
+    /// programs are installed.
+    pub fn require_installed(&self, language: &Language) -> Result<()> {
+        self.toolchains.of(language).map(drop)
+    }
+
+    /// Builds and runs a trivial program, and returns the toolchain's version.
+    pub fn try_language(&self, language: &Arc<Language>) -> Result<String> {
+        let toolchain = self.toolchains.of(language)?;
+        let hello = self
+            .build_hello(language, false)?
+            .context("it has no `hello` program to try")?;
+        let limits = Limits {
+            memory: Size::mib(32),
+            ..TOOL_LIMITS
+        };
+        let run = self
+            .executor(&hello, limits, &[])?
+            .last()
+            .run(&Invocation::default())?;
+        run.require_success("a trivial program")?;
+        ensure!(
+            run.stdout.preview()?.trim() == "hello",
+            "a trivial program prints the wrong text"
+        );
+        if language.version.is_empty() {
+            return Ok(String::new());
+        }
+        let asker = Program {
+            run: language.version.clone(),
+            toolchain,
+            ..hello
+        };
+        let run = self
+            .executor(&asker, TOOL_LIMITS, &[])?
+            .last()
+            .run(&Invocation::default())?;
+        let said = run.stdout.preview()? + &run.stderr;
+        let line = said
+            .lines()
+            .find(|line| line.contains(|c: char| c.is_ascii_digit()));
+        Ok(excerpt(
+            line.unwrap_or_default().trim_start_matches("info: "),
+            Keep::Start,
+            1,
+        ))
+    }
+
+    /// The library that extends a program's stack, if there is a C compiler to build it.
+    pub(crate) fn stack_extender(&self) -> Option<PathBuf> {
+        let mut language = Language::clone(self.languages.get(&LanguageId::new("c")).ok()?);
+        language.build.push("-shared".into());
+        language.build.push("-fPIC".into());
+        let source = Source::single("stack.c", Arc::new(language), STACK_EXTENDER.into());
+        match self
+            .build_unchecked(&source, Role::Submission, &[], true)
+            .ok()?
+        {
+            Built::Ready(library) => Some(library.dir.join("main")),
+            Built::Failed(_) => None,
+        }
+    }
+}

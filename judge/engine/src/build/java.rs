@@ -1,0 +1,166 @@
+//! Java's two naming rules: a public class must be in a file of its name, and the class to start
+//! must be named in full.
+
+use std::path::Path;
+
+use anyhow::Result;
+use problem::files::Root;
+
+/// The file in a build that names the class to start.
+pub const CLASS_FILE: &str = ".main-class";
+
+/// The name of the public top-level type in a source, if it has one.
+pub fn public_type(source: &[u8]) -> Option<String> {
+    let source = String::from_utf8_lossy(source);
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    let (mut rest, mut depth) = (&*source, 0i32);
+    let (mut public, mut declaring) = (false, false);
+    while let Some(first) = rest.chars().next() {
+        let quoted = [
+            ("//", "\n"),
+            ("/*", "*/"),
+            ("\"\"\"", "\"\"\""),
+            ("\"", "\""),
+            ("'", "'"),
+        ];
+        if let Some((open, close)) = quoted.into_iter().find(|(open, _)| rest.starts_with(open)) {
+            rest = after(&rest[open.len()..], close, !open.starts_with('/'))?;
+            continue;
+        }
+        let length = rest
+            .find(|c| !is_letter(c))
+            .unwrap_or(rest.len())
+            .max(first.len_utf8());
+        let (token, following) = rest.split_at(length);
+        rest = following;
+        match token {
+            "{" | "(" => depth += 1,
+            "}" | ")" => depth -= 1,
+            _ if depth != 0 || !is_letter(first) => {}
+            _ if declaring => return Some(token.to_owned()).filter(|name| name.len() < 200),
+            "public" => public = true,
+            "class" | "interface" | "enum" | "record" => declaring = public,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// What follows the first `close`.
+fn after<'a>(text: &'a str, close: &str, escapes: bool) -> Option<&'a str> {
+    let mut characters = text.char_indices();
+    while let Some((index, character)) = characters.next() {
+        if escapes && character == '\\' {
+            characters.next();
+        } else if let Some(rest) = text[index..].strip_prefix(close) {
+            return Some(rest);
+        }
+    }
+    None
+}
+
+/// The class to start among those compiled into `folder`: one with a `main` method, by preference
+/// that of the main file, then `Main`, then the least nested.
+pub fn main_class(folder: &Path, main_file: &Path) -> Result<Option<String>> {
+    let mut found = Vec::new();
+    for path in Root::new(folder)?.files_below(folder)? {
+        if let Some(form) = main_method(&std::fs::read(folder.join(&path))?) {
+            let name = path.with_extension("").to_string_lossy().replace('/', ".");
+            let stem = path.file_stem();
+            let rank = (
+                form,
+                stem != main_file.file_stem(),
+                stem != Some("Main".as_ref()),
+            );
+            found.push((rank, name.matches('$').count(), name));
+        }
+    }
+    Ok(found.into_iter().min().map(|(_, _, name)| name))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum MainForm {
+    Classic,
+    /// Not static, or without arguments, which Java 25 starts too.
+    Compact,
+}
+
+/// Looks through a class file's methods, as chapter 4 of the JVM specification lays them out.
+fn main_method(class: &[u8]) -> Option<MainForm> {
+    const PUBLIC_STATIC: usize = 0x0009;
+    const JAVA_25: usize = 69;
+    let mut bytes = Bytes(class.strip_prefix(b"\xCA\xFE\xBA\xBE")?);
+    let version = bytes.number(4)? & 0xFFFF;
+    let count = bytes.number(2)?;
+    let mut texts: Vec<&[u8]> = vec![b""];
+    while texts.len() < count {
+        let length = match bytes.number(1)? {
+            1 => bytes.number(2)?,
+            7 | 8 | 16 | 19 | 20 => 2,
+            15 => 3,
+            5 | 6 => {
+                texts.push(b"");
+                8
+            }
+            _ => 4,
+        };
+        texts.push(bytes.take(length)?);
+    }
+    bytes.take(6)?;
+    let interfaces = bytes.number(2)?;
+    bytes.take(2 * interfaces)?;
+    let mut forms = Vec::new();
+    // Fields and methods have the same layout, and no field has a method's descriptor.
+    for _ in 0..2 {
+        for _ in 0..bytes.number(2)? {
+            let (flags, name, descriptor) = (bytes.number(2)?, bytes.number(2)?, bytes.number(2)?);
+            for _ in 0..bytes.number(2)? {
+                bytes.take(2)?;
+                let length = bytes.number(4)?;
+                bytes.take(length)?;
+            }
+            forms.extend(match (*texts.get(name)?, *texts.get(descriptor)?) {
+                (b"main", b"([Ljava/lang/String;)V") if flags & PUBLIC_STATIC == PUBLIC_STATIC => {
+                    Some(MainForm::Classic)
+                }
+                (b"main", b"([Ljava/lang/String;)V" | b"()V") if version >= JAVA_25 => {
+                    Some(MainForm::Compact)
+                }
+                _ => None,
+            });
+        }
+    }
+    forms.into_iter().min()
+}
+
+struct Bytes<'a>(&'a [u8]);
+
+impl<'a> Bytes<'a> {
+    fn take(&mut self, count: usize) -> Option<&'a [u8]> {
+        self.0.split_off(..count)
+    }
+
+    fn number(&mut self, width: usize) -> Option<usize> {
+        Some(
+            self.take(width)?
+                .iter()
+                .fold(0, |number, &byte| number << 8 | usize::from(byte)),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_public_type_past_comments_strings_and_other_classes() {
+        let source = r#"package a.b; // public class No
+            /* public class No */ @Note("public class No")
+            class Helper { public class No {} char c = '}'; String s = "\"}"; }
+            public final class Yes {}"#;
+        assert_eq!(public_type(source.as_bytes()).as_deref(), Some("Yes"));
+        assert_eq!(public_type(b"class A { public class B {} }"), None);
+        assert_eq!(public_type(b"public /* "), None);
+    }
+}

@@ -1,0 +1,153 @@
+//! Lays a source out as its compiler wants it.
+
+use std::path::{Path, PathBuf};
+
+use problem::text;
+
+use super::java;
+use crate::language::Support;
+use crate::language::template::OUT;
+use crate::source::contains;
+use crate::{Language, Source, SourceFile};
+
+const ENTRY_NAMES: [&str; 3] = ["main", "__main__", "index"];
+
+#[derive(Debug)]
+pub struct Staged {
+    pub files: Vec<SourceFile>,
+    /// Those of the files that are in the language.
+    pub sources: Vec<PathBuf>,
+    /// The one where the program starts.
+    pub main: PathBuf,
+    /// What the user called that one, if it was renamed.
+    original: Option<PathBuf>,
+}
+
+fn in_language(path: &Path, language: &Language) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    language
+        .extensions
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+impl Staged {
+    /// The error is the source's fault.
+    pub fn of(source: &Source) -> Result<Self, String> {
+        let language = &source.language;
+        let mut files = source.files.clone();
+        if let Some(file) = files.iter().find(|file| file.path.starts_with(OUT)) {
+            return Err(format!(
+                "{}: the name `{OUT}` is kept for the build",
+                file.path.display()
+            ));
+        }
+        // Several compilers refuse a byte order mark, and all refuse UTF-16.
+        for (index, file) in files.iter_mut().enumerate() {
+            if in_language(&file.path, language) || (source.lone && index == 0) {
+                file.bytes = text::clean(&file.bytes)
+                    .map_err(|e| format!("{}: {e}", file.path.display()))?;
+            }
+        }
+        let mut original = None;
+        if let Some(file) = files.first_mut().filter(|_| source.lone) {
+            // Its own name could hide a module (`random.py`), or mean something (`a_test.go`).
+            let class = language
+                .runs_with("{class}")
+                .then(|| java::public_type(&file.bytes))
+                .flatten();
+            let own = file
+                .path
+                .extension()
+                .and_then(|own| language.extensions.iter().find(|e| own == e.as_str()));
+            let name = format!(
+                "{}.{}",
+                class.as_deref().unwrap_or("main"),
+                own.unwrap_or(&language.extensions[0])
+            );
+            original = Some(std::mem::replace(&mut file.path, name.into()));
+        }
+        let sources: Vec<&SourceFile> = files
+            .iter()
+            .filter(|file| in_language(&file.path, language))
+            .collect();
+        let main = if source.lone {
+            sources.first().copied()
+        } else {
+            entry(&sources, language)
+        };
+        let needs_main = language
+            .build
+            .iter()
+            .chain(&language.run)
+            .any(|word| word.contains("{main}"));
+        let extension = &language.extensions[0];
+        let main = match (main, sources.first()) {
+            (_, None) => return Err(format!("there is no .{extension} file")),
+            (None, _) if needs_main => {
+                return Err(format!(
+                    "it is unclear where the program starts; name that file main.{extension}"
+                ));
+            }
+            (main, Some(first)) => main.unwrap_or(first).path.clone(),
+        };
+        let sources = sources.into_iter().map(|file| file.path.clone()).collect();
+        Ok(Self {
+            files,
+            sources,
+            main,
+            original,
+        })
+    }
+
+    pub fn of_support(language: &Language, support: &Support) -> Self {
+        let main = PathBuf::from(format!("main.{}", language.extensions[0]));
+        let file = |path: &Path, text: &str| SourceFile {
+            path: path.into(),
+            bytes: text.into(),
+        };
+        let files = match &support.file {
+            Some(text) => vec![file(&main, text)],
+            None => checker::SOURCE
+                .iter()
+                .map(|(path, text)| file(path.as_ref(), text))
+                .collect(),
+        };
+        Self {
+            files,
+            sources: vec![main.clone()],
+            main,
+            original: None,
+        }
+    }
+
+    /// A compiler's message, with the file called what the user calls it.
+    pub fn in_users_words(&self, message: &str) -> String {
+        let Some(original) = &self.original else {
+            return message.to_owned();
+        };
+        text::harmless(&message.replace(&*self.main.to_string_lossy(), &original.to_string_lossy()))
+    }
+}
+
+/// The file where a program of several starts: by its name, or else by what it holds.
+fn entry<'a>(sources: &[&'a SourceFile], language: &Language) -> Option<&'a SourceFile> {
+    let named = sources.iter().filter(|file| {
+        let stem = file.path.file_stem().unwrap_or_default();
+        ENTRY_NAMES
+            .iter()
+            .any(|name| stem.eq_ignore_ascii_case(name))
+    });
+    let marked = |file: &&&SourceFile| {
+        let has = |mark: &String| contains(&file.bytes.to_ascii_lowercase(), &mark.to_lowercase());
+        sources.len() == 1 || language.entry.as_ref().is_some_and(has)
+    };
+    let only_marked = || match sources.iter().filter(marked).collect::<Vec<_>>()[..] {
+        [only] => Some(only),
+        _ => None,
+    };
+    named
+        .min_by_key(|file| file.path.components().count())
+        .or_else(only_marked)
+        .copied()
+}

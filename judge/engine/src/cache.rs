@@ -1,0 +1,244 @@
+//! Built programs, each in a folder named by the hash of all that went into it.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+/// Beyond this the builds that were used longest ago are removed.
+const MOST_BYTES: u64 = 2 << 30;
+/// How often a build's last use is noted, and the cache's size is looked at.
+const HOUR: Duration = Duration::from_secs(3600);
+/// A build used this recently may be running.
+const IN_USE: Duration = Duration::from_secs(6 * 3600);
+
+pub fn path_from_env(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(Into::into)
+}
+
+pub fn xdg_dir(variable: &str, below_home: &str) -> Option<PathBuf> {
+    let named = path_from_env(variable).filter(|path| path.is_absolute());
+    named.or_else(|| Some(std::env::home_dir()?.join(below_home)))
+}
+
+/// The hash of a sequence of parts, which cannot run into each other.
+#[derive(Clone, Debug, Default)]
+pub struct Key(blake3::Hasher);
+
+impl Key {
+    pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
+        let part = part.as_ref();
+        self.0.update(&part.len().to_le_bytes()).update(part);
+        self
+    }
+
+    pub fn add_path(&mut self, path: &Path) -> &mut Self {
+        self.add(path.as_os_str().as_encoded_bytes())
+    }
+
+    /// Adds what tells one version of a file from another, without reading it.
+    pub fn add_stamp(&mut self, path: &Path) -> &mut Self {
+        let stamp = path
+            .metadata()
+            .map(|file| (file.len(), file.modified().ok()))
+            .ok();
+        self.add_path(path).add(format!("{stamp:?}"))
+    }
+
+    pub fn name(&self) -> String {
+        self.0.finalize().to_hex()[..32].to_owned()
+    }
+}
+
+#[derive(Debug)]
+pub struct Cache {
+    root: PathBuf,
+    /// Stands in when the user has no home to write to.
+    _temporary: Option<TempDir>,
+}
+
+fn prepare(root: &Path) -> io::Result<PathBuf> {
+    for folder in ["builds", "toolchains", "tmp"] {
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(root.join(folder))?;
+    }
+    rustix::fs::access(root.join("tmp"), rustix::fs::Access::WRITE_OK)?;
+    root.canonicalize()
+}
+
+fn age(path: &Path) -> Option<Duration> {
+    Some(
+        path.metadata()
+            .ok()?
+            .modified()
+            .ok()?
+            .elapsed()
+            .unwrap_or_default(),
+    )
+}
+
+fn size_of_tree(path: &Path) -> u64 {
+    let size = |entry: fs::DirEntry| match entry.metadata() {
+        Ok(file) if file.is_dir() => size_of_tree(&entry.path()),
+        file => file.map_or(0, |file| file.len()),
+    };
+    fs::read_dir(path)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(size)
+        .sum()
+}
+
+impl Cache {
+    pub fn open() -> Result<Self> {
+        if let Some(named) = path_from_env("JUDGE_CACHE") {
+            let context = || format!("cannot use {} (JUDGE_CACHE) as the cache", named.display());
+            return Ok(Self {
+                root: prepare(&named).with_context(context)?,
+                _temporary: None,
+            });
+        }
+        let usual =
+            xdg_dir("XDG_CACHE_HOME", ".cache").map(|folder| prepare(&folder.join("judge")));
+        if let Some(Ok(root)) = usual {
+            return Ok(Self {
+                root,
+                _temporary: None,
+            });
+        }
+        let temporary = TempDir::with_prefix("judge-cache-")
+            .context("there is nowhere to put the cache; set JUDGE_CACHE to a writable folder")?;
+        Ok(Self {
+            root: prepare(temporary.path())?,
+            _temporary: Some(temporary),
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn temp_root(&self) -> PathBuf {
+        self.root.join("tmp")
+    }
+
+    pub fn toolchain_root(&self) -> PathBuf {
+        self.root.join("toolchains")
+    }
+
+    fn path(&self, key: &Key) -> PathBuf {
+        self.root.join("builds").join(key.name())
+    }
+
+    /// The folder of this build, if it is there.
+    pub fn find(&self, key: &Key) -> Option<PathBuf> {
+        let path = self.path(key);
+        if age(&path)? > HOUR {
+            let _ = File::open(&path).and_then(|folder| folder.set_modified(SystemTime::now()));
+        }
+        Some(path)
+    }
+
+    /// Makes a finished draft the build for `key`, unless another process was quicker.
+    pub fn commit(&self, key: &Key, draft: Draft) -> Result<PathBuf> {
+        let path = self.path(key);
+        match fs::rename(draft.path(), &path) {
+            Err(error) if !path.is_dir() => return Err(error).context("cannot store a build"),
+            _ => {}
+        }
+        let stamp = self.root.join("trimmed");
+        if age(&stamp).is_none_or(|age| age > HOUR) && File::create(&stamp).is_ok() {
+            self.trim(draft.path(), MOST_BYTES);
+        }
+        Ok(path)
+    }
+
+    /// A build is moved to `trash` first, so that nobody finds half of it.
+    fn trim(&self, trash: &Path, most_bytes: u64) {
+        let entries = fs::read_dir(self.root.join("builds"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut builds: Vec<_> = entries
+            .filter_map(|e| Some((age(&e.path())?, e.path())))
+            .collect();
+        builds.sort();
+        let mut total = 0;
+        for (age, path) in builds {
+            total += size_of_tree(&path);
+            if total > most_bytes && age > IN_USE && fs::rename(&path, trash).is_ok() {
+                let _ = fs::remove_dir_all(trash);
+            }
+        }
+    }
+}
+
+/// A build that is being put together. Everyone may read it, since programs may run as nobody;
+/// the cache's own folder is what keeps other users out.
+pub struct Draft(TempDir);
+
+impl Draft {
+    pub fn new(work_dir: &Path) -> Result<Self> {
+        let folder = TempDir::new_in(work_dir).context("cannot write to the cache")?;
+        fs::set_permissions(folder.path(), Permissions::from_mode(0o755))?;
+        Ok(Self(folder))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn add(&self, name: &Path, contents: &mut dyn Read) -> Result<()> {
+        let mut write = || {
+            let path = self.path().join(name);
+            fs::create_dir_all(path.parent().unwrap_or(self.path()))?;
+            let mut file = File::create(&path)?;
+            io::copy(contents, &mut file)?;
+            for part in path.ancestors().take_while(|part| *part != self.path()) {
+                fs::set_permissions(part, Permissions::from_mode(0o755))?;
+            }
+            // After a power cut, an empty program under a good name would be a wrong verdict.
+            file.sync_data()
+        };
+        write().with_context(|| format!("cannot write {} to the cache", name.display()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trimming_removes_the_builds_unused_for_longest() {
+        let folder = TempDir::new().unwrap();
+        let cache = Cache {
+            root: prepare(folder.path()).unwrap(),
+            _temporary: None,
+        };
+        let keys = [0, 1, 2, 3].map(|days| {
+            let key = Key::default().add([days]).clone();
+            let draft = Draft::new(&cache.temp_root()).unwrap();
+            draft.add("main".as_ref(), &mut &[0; 100][..]).unwrap();
+            let used = SystemTime::now() - HOUR * 24 * days.into();
+            File::open(cache.commit(&key, draft).unwrap())
+                .unwrap()
+                .set_modified(used)
+                .unwrap();
+            key
+        });
+        cache.trim(&cache.temp_root().join("trash"), 250);
+        assert_eq!(
+            keys.map(|key| cache.find(&key).is_some()),
+            [true, true, false, false]
+        );
+    }
+}

@@ -1,0 +1,281 @@
+//! Runs a built program, any number of times.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use problem::{Data, Limits, Problem, Size, Time};
+use sandbox::{Command, Ending, InputWriter, Report, Runner, View};
+
+use crate::language::template::Values;
+use crate::{Blob, Engine, Outcome, Program, build, diagnose};
+
+/// How often a run that the host disturbed is tried.
+pub(crate) const ATTEMPTS: u32 = 3;
+
+/// The limits of validators, generators and checkers.
+pub const TOOL_LIMITS: Limits = Limits {
+    time: Time(Duration::from_secs(10)),
+    memory: Size::mib(2048),
+    output: Size::mib(512),
+};
+
+pub(crate) fn too_busy() -> anyhow::Error {
+    anyhow!("the host was too busy or short of memory to judge, {ATTEMPTS} times over; try again")
+}
+
+/// How long a program may compute and idle in all. For a long limit, 5 s more is enough.
+pub(crate) fn wall_limit(time: Time) -> Duration {
+    time.0 + (time.0 + Duration::from_secs(1)).min(Duration::from_secs(5))
+}
+
+pub(crate) fn sandbox_limits(limits: Limits, allowance: Size, tasks: u32) -> sandbox::Limits {
+    sandbox::Limits {
+        cpu: limits.time.0,
+        wall: wall_limit(limits.time),
+        memory_bytes: limits.memory.0 + allowance.0,
+        output_bytes: limits.output.0,
+        tasks,
+    }
+}
+
+/// Something for a program to read. It can be opened again, since a run may be repeated.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Feed<'a> {
+    /// Nothing.
+    #[default]
+    Empty,
+    /// These bytes, exactly.
+    Bytes(&'a [u8]),
+    /// What another program wrote.
+    Blob(&'a Blob),
+    /// An input of this problem.
+    Input(&'a Problem, &'a Data),
+    /// An answer of this problem.
+    Answer(&'a Problem, &'a Data),
+}
+
+impl<'a> Feed<'a> {
+    /// Reads it from the start.
+    pub fn open(self) -> Result<Box<dyn Read + 'a>> {
+        Ok(match self {
+            Self::Empty => Box::new(io::empty()),
+            Self::Bytes(bytes) => Box::new(bytes),
+            Self::Blob(blob) => blob.reader(),
+            Self::Input(problem, data) => problem.open_input(data)?,
+            Self::Answer(problem, data) => problem.open_answer(data)?,
+        })
+    }
+
+    /// All of it.
+    pub fn to_vec(self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open()?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+/// What one run is given, and what is fetched from it.
+#[derive(Default)]
+pub struct Invocation<'a> {
+    /// Its arguments.
+    pub args: Vec<OsString>,
+    /// Additions to its environment.
+    pub env: &'a [(&'a str, &'a str)],
+    /// Its standard input.
+    pub stdin: Feed<'a>,
+    /// Files in its working folder.
+    pub files: Vec<(&'a Path, Feed<'a>)>,
+    /// Empty folders in its working folder.
+    pub folders: &'a [&'a str],
+    /// Files to fetch from its working folder afterwards.
+    pub fetch: Vec<PathBuf>,
+    /// Says when its result is no longer wanted.
+    pub cancelled: Option<&'a dyn Fn() -> bool>,
+}
+
+/// A run that is over.
+#[derive(Debug)]
+pub struct Execution<'a> {
+    program: &'a Program,
+    limits: Limits,
+    /// How it ended and what it used.
+    pub report: Report,
+    /// Its standard output.
+    pub stdout: Blob,
+    /// Both ends of its standard error.
+    pub stderr: String,
+    /// The files that were to be fetched and were there.
+    pub files: Vec<(PathBuf, Blob)>,
+}
+
+impl Execution<'_> {
+    /// The verdict on it as a submission's run, unless it ended well.
+    pub fn failure(&self) -> Option<Outcome> {
+        diagnose::verdict(self.program, self.report.ending, &self.stderr, self.limits)
+    }
+
+    fn fault(&self, subject: &str, what: &str) -> anyhow::Error {
+        anyhow!(diagnose::with_stderr(
+            format!("{subject} {what}"),
+            &self.stderr
+        ))
+    }
+
+    /// The status that it chose to exit with. A signal, a limit, a panic or an uncaught exception
+    /// is an error about `subject`.
+    pub fn status(&self, subject: &str) -> Result<i32> {
+        match self.report.ending {
+            Ending::Exited(status) if diagnose::crashed(self.program, status, &self.stderr) => {
+                Err(self.fault(subject, "crashed"))
+            }
+            Ending::Exited(status) => Ok(status),
+            ending => Err(self.fault(subject, &diagnose::describe(ending, self.limits))),
+        }
+    }
+
+    /// Fails unless it exited with status 0.
+    pub fn require_success(&self, subject: &str) -> Result<()> {
+        match self.status(subject)? {
+            0 => Ok(()),
+            status => Err(self.fault(subject, &format!("exited with status {status}"))),
+        }
+    }
+
+    /// A file that was fetched.
+    pub fn file(&self, name: impl AsRef<Path>) -> Option<&Blob> {
+        self.files
+            .iter()
+            .find(|(path, _)| path == name.as_ref())
+            .map(|(_, blob)| blob)
+    }
+}
+
+/// A program with a warm sandbox, for one thread to run again and again.
+#[derive(Debug)]
+pub struct Executor<'a> {
+    program: &'a Program,
+    limits: Limits,
+    runner: Runner<'a>,
+    command: Command,
+    work_dir: &'a Path,
+    more: bool,
+}
+
+impl Engine {
+    /// Gets ready to run a program under these limits, plus its language's allowance.
+    pub fn executor<'a>(
+        &'a self,
+        program: &'a Program,
+        limits: Limits,
+        secrets: &[PathBuf],
+    ) -> Result<Executor<'a>> {
+        let language = &program.language;
+        let mut view = View {
+            readable: program.toolchain.readable.clone(),
+            hidden: [&self.hidden, secrets].concat(),
+            program: Some(program.dir.clone()),
+        };
+        let cramped = cfg!(target_os = "linux")
+            && crate::stack_ceiling().is_some_and(|ceiling| ceiling < limits.memory);
+        let extender = cramped.then(|| self.stack_extender()).flatten();
+        view.readable.extend(extender.clone());
+        let box_limits = sandbox_limits(limits, language.memory_allowance, language.threads);
+        let runner = self.host.runner(&view, box_limits)?;
+        let values = Values {
+            main: program.main.clone(),
+            class: &program.class,
+            program: runner.program_dir().to_owned(),
+            memory_bytes: limits.memory.0,
+            ..Values::default()
+        };
+        let mut command = build::command(language, &program.toolchain, &program.run, &values);
+        if let Some(library) = extender {
+            command.env.push(("LD_PRELOAD".into(), library.into()));
+            command.env.push((
+                "JUDGE_STACK_BYTES".into(),
+                box_limits.memory_bytes.to_string().into(),
+            ));
+        }
+        Ok(Executor {
+            program,
+            limits,
+            runner,
+            command,
+            work_dir: self.host.work_dir(),
+            more: true,
+        })
+    }
+}
+
+impl<'a> Executor<'a> {
+    /// Says that the next run is probably the last, so that no box is prepared for another.
+    pub fn last(&mut self) -> &mut Self {
+        self.more = false;
+        self
+    }
+
+    /// Runs the program once, or again if the host disturbed it.
+    pub fn run(&mut self, invocation: &Invocation) -> Result<Execution<'a>> {
+        for _ in 0..ATTEMPTS {
+            let execution = self.attempt(invocation)?;
+            match execution.report.ending {
+                Ending::Disturbed => {}
+                Ending::Stopped => bail!("interrupted"),
+                _ => return Ok(execution),
+            }
+        }
+        Err(too_busy())
+    }
+
+    fn attempt(&mut self, invocation: &Invocation) -> Result<Execution<'a>> {
+        if sandbox::interrupt::requested() {
+            bail!("interrupted");
+        }
+        let mut input = InputWriter::new()?;
+        io::copy(&mut invocation.stdin.open()?, &mut input).context("cannot copy the input")?;
+        let mut sandbox = self.runner.sandbox(self.more)?;
+        for folder in invocation.folders {
+            sandbox.scratch.make_folder(folder.as_ref())?;
+        }
+        for (name, feed) in &invocation.files {
+            let copied = sandbox.scratch.put(name, &mut feed.open()?);
+            copied.with_context(|| format!("cannot copy {} into the sandbox", name.display()))?;
+        }
+        let mut command = self.command.clone();
+        command.argv.extend_from_slice(&invocation.args);
+        command.env.extend(
+            invocation
+                .env
+                .iter()
+                .map(|(name, value)| (name.into(), value.into())),
+        );
+        let mut stdout = Blob::new(self.work_dir);
+        let cancelled = invocation.cancelled.unwrap_or(&|| false);
+        let finished = sandbox.run(&command, input.seal()?, &mut stdout, cancelled)?;
+        let mut report = finished.report;
+        let mut files = Vec::new();
+        for name in &invocation.fetch {
+            let Some(file) = sandbox.scratch.open(name)? else {
+                continue;
+            };
+            let mut blob = Blob::new(self.work_dir);
+            if io::copy(&mut file.take(self.limits.output.0 + 1), &mut blob)? > self.limits.output.0
+            {
+                report.ending = Ending::OutputLimit;
+            }
+            files.push((name.clone(), blob));
+        }
+        let stderr = finished.stderr.text();
+        Ok(Execution {
+            program: self.program,
+            limits: self.limits,
+            report,
+            stdout,
+            stderr,
+            files,
+        })
+    }
+}

@@ -1,0 +1,224 @@
+//! One submission on all the tests: in parallel, but reported as if in order.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use anyhow::{Result, ensure};
+use problem::{LimitOverrides, Limits, Problem, Test};
+
+use crate::{
+    Attempt, Built, Engine, Judgement, Jury, Outcome, Program, Role, Source, TestResult, Verdict,
+    lock,
+};
+
+/// How to judge.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Whether to go on after a failure.
+    pub all: bool,
+    /// How many tests to run at once.
+    pub jobs: NonZeroUsize,
+    /// Limits that beat the problem's.
+    pub limits: LimitOverrides,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            all: false,
+            jobs: default_jobs(),
+            limits: LimitOverrides::default(),
+        }
+    }
+}
+
+/// One job for each core. Two threads of one core would inflate each other's CPU time.
+pub fn default_jobs() -> NonZeroUsize {
+    let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let paired =
+        std::fs::read("/sys/devices/system/cpu/smt/active").is_ok_and(|flag| flag == b"1\n");
+    NonZeroUsize::new(if paired { threads / 2 } else { threads }).unwrap_or(NonZeroUsize::MIN)
+}
+
+/// A step of judging.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// The submission is built, and will run under these limits.
+    Built(Limits),
+    /// A test is judged. Tests are reported in order.
+    Test(&'a TestResult),
+    /// The verdict is in.
+    Done(&'a Judgement),
+}
+
+type Observer<'a> = &'a mut (dyn FnMut(Event) + Send);
+
+impl Engine {
+    /// Judges a submission on a problem's tests, and tells `observe` how it is going.
+    pub fn judge(
+        &self,
+        problem: &Problem,
+        source: &Source,
+        options: &Options,
+        observe: Observer,
+    ) -> Judgement {
+        let (outcome, tests) = match self.build_and_test(problem, source, options, observe) {
+            Ok(judged) => judged,
+            Err(error) => (Outcome::failure(&error), Vec::new()),
+        };
+        let isolation = self.host.isolation().ok();
+        let judgement = Judgement {
+            problem: problem.id.clone(),
+            submission: source.name.clone(),
+            language: source.language.id.clone(),
+            verdict: outcome.verdict,
+            message: outcome.message,
+            score: None,
+            max_score: None,
+            isolation,
+            accounting: isolation.map(|_| self.host.accounting()),
+            tests,
+        };
+        observe(Event::Done(&judgement));
+        judgement
+    }
+
+    fn build_and_test(
+        &self,
+        problem: &Problem,
+        source: &Source,
+        options: &Options,
+        observe: Observer,
+    ) -> Result<(Outcome, Vec<TestResult>)> {
+        problem.require_tests()?;
+        let program = match self.build(source, Role::Submission, &problem.secrets())? {
+            Built::Ready(program) => program,
+            Built::Failed(message) => {
+                return Ok((Outcome::new(Verdict::CompileError, message), Vec::new()));
+            }
+        };
+        let jury = self.jury(problem)?;
+        let limits = problem.limits.of(&source.language.id).with(options.limits);
+        observe(Event::Built(limits));
+        let schedule = Schedule {
+            tests: &problem.tests,
+            all: options.all,
+            next: AtomicUsize::new(0),
+            dropped: problem
+                .tests
+                .iter()
+                .map(|_| AtomicBool::new(false))
+                .collect(),
+            ledger: Mutex::new(Ledger {
+                waiting: BTreeMap::new(),
+                settled: 0,
+                reported: Vec::new(),
+                observe,
+            }),
+        };
+        let jobs = options.jobs.get().min(problem.tests.len());
+        let work = || schedule.work(&jury, &program, limits, jobs);
+        std::thread::scope(|scope| {
+            // Should the host have no threads to spare, this one does it all.
+            (1..jobs).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
+            work();
+        });
+        let mut ledger = lock(&schedule.ledger);
+        ensure!(
+            ledger.settled == problem.tests.len(),
+            "not every test was judged"
+        );
+        let mut tests = std::mem::take(&mut ledger.reported);
+        let with =
+            |wanted: fn(Verdict) -> bool| tests.iter().find(|test| wanted(test.outcome.verdict));
+        let deciding = with(|v| v == Verdict::JudgeError).or(with(|v| v != Verdict::Accepted));
+        let outcome = deciding.map_or(Outcome::new(Verdict::Accepted, ""), |test| {
+            test.outcome.clone()
+        });
+        if outcome.verdict == Verdict::CompileError {
+            tests.clear();
+        }
+        Ok((outcome, tests))
+    }
+}
+
+/// Hands out tests to threads, and puts their results back in order. Only a reported result can
+/// drop later tests, so neither the verdict nor the list depends on which thread was quicker.
+struct Schedule<'a> {
+    tests: &'a [Test],
+    all: bool,
+    next: AtomicUsize,
+    /// The tests whose results are not wanted.
+    dropped: Vec<AtomicBool>,
+    ledger: Mutex<Ledger<'a>>,
+}
+
+struct Ledger<'a> {
+    /// Results that wait for those of earlier tests.
+    waiting: BTreeMap<usize, TestResult>,
+    /// How many tests from the start are reported or dropped.
+    settled: usize,
+    reported: Vec<TestResult>,
+    observe: Observer<'a>,
+}
+
+impl Schedule<'_> {
+    fn work(&self, jury: &Jury, program: &Program, limits: Limits, jobs: usize) {
+        let mut trial = jury.trial(program, limits);
+        loop {
+            let index = self.next.fetch_add(1, Relaxed);
+            let Some(test) = self.tests.get(index) else {
+                return;
+            };
+            let dropped = || self.dropped[index].load(Relaxed);
+            if dropped() {
+                continue;
+            }
+            let Attempt {
+                outcome, report, ..
+            } = match &mut trial {
+                Ok(trial) => {
+                    if index + jobs >= self.tests.len() {
+                        trial.last();
+                    }
+                    trial.judge(test, &dropped)
+                }
+                Err(error) => Attempt::failure(error),
+            };
+            self.record(
+                index,
+                TestResult {
+                    name: test.name.clone(),
+                    outcome,
+                    report,
+                },
+            );
+        }
+    }
+
+    fn record(&self, index: usize, result: TestResult) {
+        let ledger = &mut *lock(&self.ledger);
+        ledger.waiting.insert(index, result);
+        while let Some(dropped) = self.dropped.get(ledger.settled) {
+            if !dropped.load(Relaxed) {
+                let Some(result) = ledger.waiting.remove(&ledger.settled) else {
+                    return;
+                };
+                let verdict = result.outcome.verdict;
+                let hopeless = verdict == Verdict::CompileError || sandbox::interrupt::requested();
+                if hopeless || (verdict != Verdict::Accepted && !self.all) {
+                    self.dropped[ledger.settled + 1..]
+                        .iter()
+                        .for_each(|later| later.store(true, Relaxed));
+                }
+                if !hopeless {
+                    (ledger.observe)(Event::Test(&result));
+                }
+                ledger.reported.push(result);
+            }
+            ledger.settled += 1;
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The placeholders in a language's commands.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use problem::{Error, Size, did_you_mean};
+
+const NAMES: &[&str] = &[
+    "sources",
+    "support",
+    "big_arrays",
+    "main",
+    "class",
+    "out",
+    "program",
+    "scratch",
+    "memory_mib",
+    "stack_kib",
+    "stack_bytes",
+];
+/// The JVM refuses a larger stack.
+const LARGEST_STACK: Size = Size::mib(1024);
+/// The folder in a build's scratch space whose files are kept.
+pub const OUT: &str = "_out";
+
+/// What the placeholders stand for.
+#[derive(Clone, Debug, Default)]
+pub struct Values<'a> {
+    pub sources: &'a [PathBuf],
+    pub support: Vec<OsString>,
+    pub main: PathBuf,
+    pub class: &'a str,
+    pub program: PathBuf,
+    pub memory_bytes: u64,
+}
+
+/// Splits off the text before the next placeholder, and that placeholder.
+fn next_placeholder(word: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) = word.split_once('{')?;
+    let (name, after) = rest.split_once('}')?;
+    Some((before, name, after))
+}
+
+fn extra_mib(name: &str) -> Option<u64> {
+    name.strip_prefix("memory_mib+")?
+        .parse::<u32>()
+        .ok()
+        .map(u64::from)
+}
+
+/// Refuses a placeholder that does not exist.
+pub fn check(mut word: &str) -> Result<(), Error> {
+    while let Some((_, name, after)) = next_placeholder(word) {
+        if !NAMES.contains(&name) && extra_mib(name).is_none() {
+            let help = did_you_mean(name, NAMES.iter().copied());
+            return Err(Error::new(format!("unknown placeholder `{{{name}}}`")).help(help));
+        }
+        word = after;
+    }
+    Ok(())
+}
+
+/// A file's name as an argument: one that starts with `-` or `@` must not read as an option.
+fn argument(path: &Path) -> OsString {
+    match path.as_os_str().as_encoded_bytes().first() {
+        Some(b'-' | b'@') => Path::new(".").join(path).into(),
+        _ => path.into(),
+    }
+}
+
+impl Values<'_> {
+    pub fn command(&self, words: &[String]) -> Vec<OsString> {
+        let expand = |word: &String| match word.as_str() {
+            "{sources}" => self.sources.iter().map(|path| argument(path)).collect(),
+            "{support}" => self.support.clone(),
+            // Without it, arrays of over 2 GiB fail to link, which would be CE instead of MLE.
+            "{big_arrays}" if cfg!(all(target_arch = "x86_64", target_os = "linux")) => {
+                vec![
+                    "-mcmodel=medium".into(),
+                    "-mlarge-data-threshold=268435456".into(),
+                ]
+            }
+            "{big_arrays}" => Vec::new(),
+            _ => vec![self.word(word)],
+        };
+        words.iter().flat_map(expand).collect()
+    }
+
+    pub fn word(&self, mut word: &str) -> OsString {
+        // A runtime has to notice the end of its stack before the kernel does.
+        let stack = self.memory_bytes.min(LARGEST_STACK.0) / 16 * 15;
+        let mut expanded = OsString::new();
+        while let Some((before, name, after)) = next_placeholder(word) {
+            expanded.push(before);
+            expanded.push(match name {
+                "main" => argument(&self.main),
+                "class" => self.class.into(),
+                "out" => OUT.into(),
+                "program" => self.program.clone().into(),
+                "stack_kib" => (stack >> 10).to_string().into(),
+                "stack_bytes" => stack.to_string().into(),
+                _ if name.starts_with("memory_mib") => ((self.memory_bytes >> 20)
+                    + extra_mib(name).unwrap_or(0))
+                .to_string()
+                .into(),
+                // Only the sandbox knows `{scratch}`.
+                _ => format!("{{{name}}}").into(),
+            });
+            word = after;
+        }
+        expanded.push(word);
+        expanded
+    }
+}

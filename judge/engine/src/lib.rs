@@ -1,0 +1,105 @@
+//! Builds programs and judges them against a problem.
+//!
+//! [`Engine::judge`] is the one way in which a verdict is reached. Blame is a type: what the
+//! contestant did is a [`Verdict`] or a [`Built::Failed`], and every `Err` is the fault of the
+//! problem, the toolchain or the host, which can only become JE.
+
+mod blob;
+mod build;
+mod cache;
+mod check;
+mod diagnose;
+mod execute;
+mod judging;
+mod language;
+mod protocol;
+mod result;
+mod source;
+mod toolchain;
+mod trial;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+pub use sandbox::{
+    Accounting, Ending, Host, Isolation, Report, interrupt, remedy, serve_if_helper,
+};
+
+pub use blob::Blob;
+pub use build::{Built, Program, Role};
+pub use check::{Checked, Checking};
+pub use execute::{Execution, Executor, Feed, Invocation, TOOL_LIMITS};
+pub use judging::{Event, Options, default_jobs};
+pub use language::{Language, Languages};
+pub use result::{Judgement, Outcome, TestResult, Verdict};
+pub use source::{Source, SourceFile};
+pub use toolchain::MissingTool;
+pub use trial::{Attempt, Jury, Trial};
+
+/// How an [`Engine`] is set up.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The isolation to insist on; otherwise the strongest that works.
+    pub isolation: Option<Isolation>,
+    /// Whether to measure by watching even where a cgroup could be used.
+    pub without_cgroups: bool,
+    /// Folders that no program may see, besides the cache and the problem in hand.
+    pub hidden: Vec<PathBuf>,
+}
+
+/// The languages, the build cache and the sandbox of this host.
+#[derive(Debug)]
+pub struct Engine {
+    // Declared first, since it has files in the cache until it is dropped.
+    host: Host,
+    cache: cache::Cache,
+    languages: Languages,
+    toolchains: toolchain::Toolchains,
+    hidden: Vec<PathBuf>,
+}
+
+impl Engine {
+    /// Opens the cache. The host is probed when the first program runs.
+    pub fn new(languages: Languages, mut settings: Settings) -> Result<Self> {
+        let cache = cache::Cache::open()?;
+        settings.hidden.push(cache.root().to_owned());
+        Ok(Self {
+            host: Host::new(
+                settings.isolation,
+                !settings.without_cgroups,
+                &cache.temp_root(),
+            )?,
+            toolchains: toolchain::Toolchains::new(cache.toolchain_root()),
+            cache,
+            languages,
+            hidden: settings.hidden,
+        })
+    }
+
+    /// What this host enforces.
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// The configured languages.
+    pub fn languages(&self) -> &Languages {
+        &self.languages
+    }
+
+    /// The folder of the build cache.
+    pub fn cache_dir(&self) -> &std::path::Path {
+        self.cache.root()
+    }
+}
+
+/// The hard limit on stacks that this process inherited, if any.
+pub fn stack_ceiling() -> Option<problem::Size> {
+    sandbox::stack_ceiling().map(problem::Size)
+}
+
+/// Locks a mutex whose data stays valid even if another thread panicked.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,186 @@
+//! A program's source, read whole, and its language.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use problem::files::{self, Root};
+use problem::{Error, ProgramRef, Result, Size, text};
+
+use crate::{Language, Languages};
+
+const LARGEST: Size = Size::mib(256);
+const MOST_FILES: usize = 2000;
+const HEADERS: [&str; 4] = ["h", "hpp", "hh", "hxx"];
+
+/// One file of a [`Source`].
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Its relative path.
+    pub path: PathBuf,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+}
+
+/// All that a program is built from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// What to call it in messages.
+    pub name: String,
+    /// Its language.
+    pub language: Arc<Language>,
+    /// Its files.
+    pub files: Vec<SourceFile>,
+    /// Whether the first file is the program, whatever its name, and any others only serve it.
+    pub(crate) lone: bool,
+}
+
+fn language_of<'a>(path: &Path, languages: &'a Languages) -> Option<&'a Arc<Language>> {
+    languages.by_extension(path.extension()?.to_str()?)
+}
+
+impl Source {
+    /// A program of one file.
+    pub fn single(name: &str, language: Arc<Language>, bytes: Vec<u8>) -> Self {
+        let path = Path::new(name)
+            .file_name()
+            .unwrap_or("main".as_ref())
+            .into();
+        Self {
+            name: name.to_owned(),
+            language,
+            files: vec![SourceFile { path, bytes }],
+            lone: true,
+        }
+    }
+
+    /// Reads a file or a folder.
+    pub fn read(program: &ProgramRef, languages: &Languages) -> Result<Self> {
+        let path = &program.path;
+        let named = program
+            .language
+            .as_ref()
+            .map(|id| languages.get(id))
+            .transpose()?;
+        let metadata = path
+            .metadata()
+            .map_err(|error| files::missing(path, &error))?;
+        let name = path.display().to_string();
+        if metadata.is_dir() {
+            let files = read_folder(path)?;
+            let language = named.map_or_else(|| folder_language(path, &files, languages), Ok)?;
+            return Ok(Self {
+                name,
+                language: language.clone(),
+                files,
+                lone: false,
+            });
+        }
+        let bytes = text::read_bounded(path, LARGEST)?;
+        let runnable = metadata.permissions().mode() & 0o111 != 0
+            || bytes.starts_with(b"#!")
+            || bytes.starts_with(b"\x7fELF");
+        let language = match named.or_else(|| language_of(path, languages)) {
+            Some(language) => language,
+            None if runnable => languages.executable()?,
+            None => return Err(unknown_language(path, languages)),
+        };
+        Ok(Self::single(&name, language.clone(), bytes))
+    }
+
+    /// Reads one of a problem's own programs, with the headers that lie beside a single file.
+    pub fn read_with_headers(program: &ProgramRef, languages: &Languages) -> Result<Self> {
+        let mut source = Self::read(program, languages)?;
+        let includes = |file: &SourceFile| contains(&file.bytes, "#include");
+        if source.lone && !source.language.is_executable() && source.files.iter().any(includes) {
+            let folder = files::tidy(program.path.parent().unwrap_or(".".as_ref()));
+            let is_header = |path: &PathBuf| {
+                HEADERS
+                    .iter()
+                    .any(|header| path.extension() == Some(header.as_ref()))
+            };
+            // A link could lead anywhere.
+            let is_plain =
+                |path: &PathBuf| path.symlink_metadata().is_ok_and(|file| file.is_file());
+            for path in files::entries(&folder)?
+                .into_iter()
+                .filter(is_header)
+                .filter(is_plain)
+            {
+                let bytes = text::read_bounded(&path, LARGEST)?;
+                source.files.push(SourceFile {
+                    path: path.file_name().unwrap_or_default().into(),
+                    bytes,
+                });
+            }
+        }
+        Ok(source)
+    }
+}
+
+/// Whether the bytes hold this text.
+pub(crate) fn contains(bytes: &[u8], text: &str) -> bool {
+    text.is_empty()
+        || bytes
+            .windows(text.len())
+            .any(|window| window == text.as_bytes())
+}
+
+fn read_folder(folder: &Path) -> Result<Vec<SourceFile>> {
+    let mut paths = Root::new(folder)?.files_below(folder)?;
+    if paths.len() > MOST_FILES {
+        return Err(Error::in_file(
+            folder,
+            format!("a program may have at most {MOST_FILES} files"),
+        ));
+    }
+    paths.sort();
+    let mut room = LARGEST.0;
+    let read = |path: PathBuf| {
+        let bytes = text::read_bounded(&folder.join(&path), LARGEST)?;
+        let too_large = || Error::in_file(folder, format!("larger than the limit of {LARGEST}"));
+        room = room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
+        Ok(SourceFile { path, bytes })
+    };
+    paths.into_iter().map(read).collect()
+}
+
+fn folder_language<'a>(
+    folder: &Path,
+    files: &[SourceFile],
+    languages: &'a Languages,
+) -> Result<&'a Arc<Language>> {
+    let mut found: Vec<_> = files
+        .iter()
+        .filter_map(|file| language_of(&file.path, languages))
+        .collect();
+    found.sort_by_key(|language| &language.id);
+    found.dedup_by_key(|language| &language.id);
+    match found[..] {
+        [language] => Ok(language),
+        [] => Err(unknown_language(folder, languages)),
+        _ => {
+            let ids: Vec<_> = found.iter().map(|language| language.id.as_str()).collect();
+            Err(Error::in_file(
+                folder,
+                format!("holds several languages: {}", ids.join(", ")),
+            )
+            .help("choose one with --language".to_owned()))
+        }
+    }
+}
+
+fn unknown_language(path: &Path, languages: &Languages) -> Error {
+    let ids: Vec<_> = languages
+        .iter()
+        .map(|language| language.id.as_str())
+        .collect();
+    Error::in_file(
+        path,
+        "its language is unknown: no known extension, and not an executable",
+    )
+    .help(format!(
+        "name it with --language, one of: {}",
+        ids.join(", ")
+    ))
+}

@@ -1,0 +1,286 @@
+//! Finds a language's programs, sees through version managers' shims, and works out the least
+//! that the sandbox has to show for them to work.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, bail};
+use problem::LanguageId;
+use problem::text::{Keep, excerpt};
+use sandbox::SYSTEM_PATHS;
+
+use crate::cache::Key;
+use crate::{Language, lock};
+
+const SYSTEM_BINS: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+/// Compiler caches pose as compilers, but need their own files and network.
+const WRAPPERS: [&str; 3] = ["ccache", "sccache", "distcc"];
+
+/// A language's toolchain is not installed.
+#[derive(Clone, Debug)]
+pub struct MissingTool {
+    tool: String,
+    language: String,
+    install: String,
+}
+
+impl fmt::Display for MissingTool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            tool,
+            language,
+            install,
+        } = self;
+        write!(
+            f,
+            "{language} needs `{tool}`, which is not on the PATH; to install it: {install}"
+        )
+    }
+}
+
+impl std::error::Error for MissingTool {}
+
+#[derive(Clone, Debug, Default)]
+pub struct Toolchain {
+    /// Each tool's name, and the path by which it is started.
+    tools: Vec<(String, PathBuf)>,
+    pub readable: Vec<PathBuf>,
+    conda_prefix: Option<PathBuf>,
+    /// Changes when a tool does.
+    pub identity: Key,
+}
+
+fn is_system(path: &Path) -> bool {
+    SYSTEM_PATHS.iter().any(|system| path.starts_with(system))
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Looks for a program in `first`, then along the `PATH`.
+pub fn which(name: &str, first: Option<&Path>) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or(SYSTEM_BINS.join(":").into());
+    let folders = first
+        .map(Path::to_owned)
+        .into_iter()
+        .chain(std::env::split_paths(&path));
+    let is_wrapper = |path: &Path| {
+        let real = path.canonicalize().unwrap_or_default();
+        WRAPPERS
+            .iter()
+            .any(|wrapper| real.file_name() == Some(wrapper.as_ref()))
+    };
+    let mut candidates = folders
+        .map(|folder| folder.join(name))
+        .filter(|path| path.is_absolute());
+    candidates.find(|path| is_executable(path) && !is_wrapper(path))
+}
+
+/// The paths that match a pattern whose last part may end in `*`.
+fn matching(pattern: &str) -> Vec<PathBuf> {
+    let Some((folder, start)) = pattern.strip_suffix('*').and_then(|p| p.rsplit_once('/')) else {
+        return vec![in_home(pattern)];
+    };
+    let entries = std::fs::read_dir(in_home(folder))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let fits = entries.filter(|entry| entry.file_name().as_bytes().starts_with(start.as_bytes()));
+    fits.map(|entry| entry.path()).collect()
+}
+
+fn in_home(path: &str) -> PathBuf {
+    let below_home = path.strip_prefix("~/").zip(std::env::home_dir());
+    below_home.map_or(path.into(), |(rest, home)| home.join(rest))
+}
+
+/// What has to be visible for a program outside the system's folders: its installation, unless
+/// that would be a folder which holds the user's own files as well.
+fn installation(real: &Path) -> Vec<PathBuf> {
+    let prefix = real
+        .parent()
+        .filter(|bin| bin.ends_with("bin"))
+        .and_then(Path::parent);
+    let Some(prefix) = prefix else {
+        return vec![real.to_owned()];
+    };
+    let home = std::env::home_dir()
+        .and_then(|home| home.canonicalize().ok())
+        .unwrap_or_default();
+    let shared = prefix.components().count() < 3
+        || home.starts_with(prefix)
+        || prefix.parent() == Some("/home".as_ref())
+        || prefix
+            .file_name()
+            .is_some_and(|name| name.as_bytes().starts_with(b"."));
+    if shared {
+        vec![real.to_owned(), prefix.join("lib")]
+    } else {
+        vec![prefix.to_owned()]
+    }
+}
+
+impl Toolchain {
+    /// Adds a tool that was found at `found`.
+    pub fn add(&mut self, name: &str, found: &Path) -> Result<()> {
+        let real = found
+            .canonicalize()
+            .with_context(|| format!("cannot find {}", found.display()))?;
+        self.identity.add_stamp(&real);
+        if !is_system(&real) {
+            self.readable.extend(installation(&real));
+            let mut prefixes = real.ancestors().skip(2);
+            if let Some(conda) = prefixes.find(|prefix| prefix.join("conda-meta").is_dir()) {
+                self.readable.push(conda.to_owned());
+                self.conda_prefix = Some(conda.to_owned());
+            }
+        }
+        // Some programs go by the name that they are started under, so keep it where it works.
+        let same_place = found
+            .parent()
+            .and_then(|bin| bin.canonicalize().ok())
+            .as_deref()
+            == real.parent();
+        let visible = self.readable.iter().any(|folder| found.starts_with(folder));
+        let keep_name = (is_system(found) && is_system(&real)) || (same_place && visible);
+        self.tools.push((
+            name.to_owned(),
+            if keep_name { found.to_owned() } else { real },
+        ));
+        Ok(())
+    }
+
+    pub fn path_of(&self, name: &OsStr) -> Option<&Path> {
+        self.tools
+            .iter()
+            .find(|(tool, _)| name == tool.as_str())
+            .map(|(_, path)| path.as_path())
+    }
+
+    pub fn environment(&self) -> Vec<(OsString, OsString)> {
+        let own = self.tools.iter().filter_map(|(_, path)| path.parent());
+        let path = std::env::join_paths(own.chain(SYSTEM_BINS.map(Path::new)));
+        let path = path.unwrap_or(SYSTEM_BINS.join(":").into());
+        let conda = self
+            .conda_prefix
+            .clone()
+            .map(|prefix| ("CONDA_PREFIX".into(), prefix.into()));
+        [("PATH".into(), path), ("LANG".into(), "C.UTF-8".into())]
+            .into_iter()
+            .chain(conda)
+            .collect()
+    }
+}
+
+/// The toolchains found so far.
+#[derive(Debug)]
+pub struct Toolchains {
+    /// Where the answers of shims are remembered, since asking one can take 200 ms.
+    memo_dir: PathBuf,
+    found: Mutex<HashMap<LanguageId, Arc<Toolchain>>>,
+}
+
+impl Toolchains {
+    pub fn new(memo_dir: PathBuf) -> Self {
+        Self {
+            memo_dir,
+            found: Mutex::default(),
+        }
+    }
+
+    pub fn of(&self, language: &Language) -> Result<Arc<Toolchain>> {
+        let mut found = lock(&self.found);
+        if let Some(toolchain) = found.get(&language.id) {
+            return Ok(toolchain.clone());
+        }
+        let toolchain = Arc::new(self.discover(language)?);
+        found.insert(language.id.clone(), toolchain.clone());
+        Ok(toolchain)
+    }
+
+    fn discover(&self, language: &Language) -> Result<Toolchain> {
+        let mut toolchain = Toolchain::default();
+        // The other tools are looked for beside the first, so that `java` matches `javac`.
+        let mut beside: Option<PathBuf> = None;
+        for name in language.tools() {
+            let mut found = which(name, beside.as_deref()).ok_or_else(|| MissingTool {
+                tool: name.to_owned(),
+                language: language.name.clone(),
+                install: language.install.clone(),
+            })?;
+            if language.locate.first().is_some_and(|asked| asked == name) {
+                found = self.behind_shim(language, name, &found)?;
+            }
+            toolchain.add(name, &found)?;
+            beside = beside.or_else(|| Some(found.canonicalize().ok()?.parent()?.to_owned()));
+        }
+        toolchain.readable.extend(
+            language
+                .readable
+                .iter()
+                .flat_map(|pattern| matching(pattern)),
+        );
+        Ok(toolchain)
+    }
+
+    /// Asks the program on the `PATH` where the real one is. This runs the user's own toolchain
+    /// on no foreign input, outside the sandbox, where a shim could not work.
+    fn behind_shim(&self, language: &Language, name: &str, shim: &Path) -> Result<PathBuf> {
+        let mut key = Key::default();
+        key.add_stamp(shim).add(language.locate.join(" "));
+        for dependency in ["$PATH", "$HOME"]
+            .into_iter()
+            .chain(language.locate_depends.iter().map(String::as_str))
+        {
+            match dependency.strip_prefix('$') {
+                Some(variable) => {
+                    key.add(std::env::var_os(variable).unwrap_or_default().as_bytes())
+                }
+                None => key.add_stamp(&in_home(dependency)),
+            };
+        }
+        let memo = self.memo_dir.join(key.name());
+        if let Some(real) = memo.read_link().ok().filter(|real| is_executable(real)) {
+            return Ok(real);
+        }
+        let mut command = Command::new(shim);
+        let asked = command
+            .args(&language.locate[1..])
+            .current_dir("/")
+            .stdin(Stdio::null())
+            .output();
+        let (place, complaint) = match &asked {
+            Ok(output) => (
+                output.stdout.trim_ascii(),
+                String::from_utf8_lossy(&output.stderr).into(),
+            ),
+            Err(error) => (&[][..], error.to_string()),
+        };
+        let place = Path::new(OsStr::from_bytes(place));
+        let real = if place.is_dir() {
+            place.join("bin").join(name)
+        } else {
+            place.to_owned()
+        };
+        if !real.is_absolute() || !is_executable(&real) {
+            bail!(
+                "{} does not work; to install {}: {}\n{}",
+                shim.display(),
+                language.name,
+                language.install,
+                excerpt(&complaint, Keep::End, 5)
+            );
+        }
+        let _ = std::fs::remove_file(&memo);
+        let _ = std::os::unix::fs::symlink(&real, &memo);
+        Ok(real)
+    }
+}

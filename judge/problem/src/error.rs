@@ -1,0 +1,92 @@
+//! A fault in something that a user wrote.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// The result of reading what a user wrote.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What is wrong, where, and how to mend it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    /// The cause.
+    pub message: String,
+    /// The file at fault.
+    pub file: Option<PathBuf>,
+    /// The line in that file, from 1.
+    pub line: Option<usize>,
+    /// The likely fix.
+    pub help: Option<String>,
+}
+
+impl Error {
+    /// An error about no file in particular.
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self {
+            message: message.to_string(),
+            file: None,
+            line: None,
+            help: None,
+        }
+    }
+
+    /// An error about a whole file.
+    pub fn in_file(file: impl AsRef<Path>, message: impl fmt::Display) -> Self {
+        Self {
+            file: Some(file.as_ref().to_owned()),
+            ..Self::new(message)
+        }
+    }
+
+    /// A file that cannot be read or written.
+    pub fn io(file: impl AsRef<Path>, error: &std::io::Error) -> Self {
+        let text = error.to_string();
+        let cause = text.split(" (os error").next().unwrap_or(&text);
+        Self::in_file(file, cause.to_lowercase())
+    }
+
+    /// Adds the likely fix, if there is one.
+    #[must_use]
+    pub fn help(self, help: impl Into<Option<String>>) -> Self {
+        Self {
+            help: help.into().or(self.help),
+            ..self
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{}:{line}: ", file.display())?,
+            (Some(file), None) => write!(f, "{}: ", file.display())?,
+            _ => {}
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Suggests the choice nearest to a mistyped word, or else lists the choices.
+pub fn did_you_mean<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    const MOST_LISTED: usize = 20;
+    let word: String = word.to_lowercase().chars().take(100).collect();
+    let choices: Vec<&str> = choices.into_iter().collect();
+    let likeness = |choice: &str| strsim::jaro_winkler(&word, &choice.to_lowercase());
+    let best = choices
+        .iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    if likeness(best) >= 0.8 {
+        return Some(format!("did you mean `{best}`?"));
+    }
+    let more = if choices.len() > MOST_LISTED {
+        ", ..."
+    } else {
+        ""
+    };
+    Some(format!(
+        "the choices are: {}{more}",
+        choices[..choices.len().min(MOST_LISTED)].join(", ")
+    ))
+}

@@ -1,0 +1,216 @@
+//! Finding files in a folder that a stranger may have made.
+
+use std::cmp::Ordering;
+use std::ffi::OsStr;
+use std::path::{Component, Path, PathBuf};
+
+use crate::{Error, Result, did_you_mean};
+
+const MOST_ENTRIES: usize = 1_000_000;
+const DEEPEST: usize = 32;
+
+/// Whether an operating system or an editor, and not the author, made a file of this name.
+pub fn is_litter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with(['.', '#'])
+        || ["~", ".bak", ".swp", ".orig", ":zone.identifier"]
+            .iter()
+            .any(|end| name.ends_with(end))
+        || ["__macosx", "__pycache__", "thumbs.db", "desktop.ini"].contains(&name.as_str())
+}
+
+/// Orders names as a person would: `2` before `10`.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    fn next_run<'a>(text: &mut &'a [u8]) -> &'a [u8] {
+        let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let (run, rest) = text.split_at(digits.max(1));
+        *text = rest;
+        run
+    }
+    let (mut left, mut right) = (a.as_bytes(), b.as_bytes());
+    while !left.is_empty() && !right.is_empty() {
+        let [x, y] = [next_run(&mut left), next_run(&mut right)].map(|run| match run[0] {
+            b'0'..=b'9' => {
+                let number = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+                (b'0', number.len(), number)
+            }
+            // A folder's contents stay together.
+            b'/' => (0, 0, run),
+            other => (other, 0, run),
+        });
+        if x != y {
+            return x.cmp(&y);
+        }
+    }
+    left.len().cmp(&right.len()).then_with(|| a.cmp(b))
+}
+
+/// The entries of a folder without litter, in natural order.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing = folder
+        .read_dir()
+        .and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+    let names = listing
+        .map_err(|error| Error::io(folder, &error))?
+        .into_iter()
+        .map(|e| e.file_name());
+    let mut names: Vec<_> = names.filter(|name| !is_litter(name)).collect();
+    names.sort_by(|a, b| natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
+    Ok(names.into_iter().map(|name| folder.join(name)).collect())
+}
+
+/// A folder that paths and links must stay inside.
+#[derive(Clone, Debug)]
+pub struct Root {
+    /// The folder as the user named it.
+    pub path: PathBuf,
+    real: PathBuf,
+}
+
+impl Root {
+    /// Fails if there is no such folder.
+    pub fn new(path: &Path) -> Result<Self> {
+        let real = path
+            .canonicalize()
+            .map_err(|error| Error::io(path, &error))?;
+        Ok(Self {
+            path: path.to_owned(),
+            real,
+        })
+    }
+
+    /// The folder's own name.
+    pub fn name(&self) -> String {
+        self.real
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    }
+
+    /// Fails unless `path` exists and, with its links followed, is inside.
+    pub fn check(&self, path: &Path) -> Result<()> {
+        let real = path.canonicalize().map_err(|error| missing(path, &error))?;
+        if !real.starts_with(&self.real) {
+            return Err(
+                Error::in_file(path, format!("leads out of {}", self.path.display()))
+                    .help("copy the file into the folder".to_owned()),
+            );
+        }
+        Ok(())
+    }
+
+    /// The path of an existing file or folder inside.
+    pub fn resolve(&self, relative: impl AsRef<Path>) -> Result<PathBuf> {
+        let path = self.path.join(relative);
+        self.check(&path).map(|()| path)
+    }
+
+    /// Like [`resolve`](Self::resolve), for something that need not be there.
+    pub fn optional(&self, relative: impl AsRef<Path>) -> Result<Option<PathBuf>> {
+        let present = self.path.join(&relative).symlink_metadata().is_ok();
+        present.then(|| self.resolve(relative)).transpose()
+    }
+
+    /// The files below a folder inside, relative to that folder, in no order and without litter.
+    pub fn files_below(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        self.check(folder)?;
+        let (mut files, mut pending, mut seen) = (Vec::new(), vec![PathBuf::new()], 0);
+        while let Some(prefix) = pending.pop() {
+            let current = folder.join(&prefix);
+            if prefix.components().count() > DEEPEST {
+                return Err(Error::in_file(
+                    current,
+                    "folders nest too deeply, or a link loops",
+                ));
+            }
+            for entry in current
+                .read_dir()
+                .map_err(|error| Error::io(&current, &error))?
+            {
+                let entry = entry.map_err(|error| Error::io(&current, &error))?;
+                seen += 1;
+                if seen > MOST_ENTRIES {
+                    return Err(Error::in_file(folder, format!("over {MOST_ENTRIES} files")));
+                }
+                let name = entry.file_name();
+                if is_litter(&name) {
+                    continue;
+                }
+                let failed = |error| Error::io(entry.path(), &error);
+                let mut kind = entry.file_type().map_err(failed)?;
+                if kind.is_symlink() {
+                    self.check(&entry.path())?;
+                    kind = entry.path().metadata().map_err(failed)?.file_type();
+                }
+                match (kind.is_dir(), kind.is_file()) {
+                    (true, _) => pending.push(prefix.join(name)),
+                    (_, true) => files.push(prefix.join(name)),
+                    _ => return Err(Error::in_file(entry.path(), "not a regular file")),
+                }
+            }
+        }
+        Ok(files)
+    }
+}
+
+/// The error for a path that cannot be opened, suggesting a neighbour of a similar name.
+pub fn missing(path: &Path, error: &std::io::Error) -> Error {
+    let parent = path
+        .parent()
+        .filter(|parent| *parent != Path::new(""))
+        .unwrap_or(".".as_ref());
+    let neighbours = entries(parent).unwrap_or_default();
+    let names = neighbours
+        .iter()
+        .filter_map(|path| path.file_name()?.to_str());
+    let help = (path.file_name().filter(|_| !path.exists()))
+        .and_then(|name| did_you_mean(&name.to_string_lossy(), names))
+        .filter(|help| help.ends_with('?'));
+    Error::io(path, error).help(help)
+}
+
+/// The path without `.`, and without `..` where the name before it is a real folder.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        let is_folder = || tidied.symlink_metadata().is_ok_and(|entry| entry.is_dir());
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() && is_folder() => {
+                drop(tidied.pop())
+            }
+            other => tidied.push(other),
+        }
+    }
+    if tidied.as_os_str().is_empty() {
+        ".".into()
+    } else {
+        tidied
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_sort_by_value() {
+        let sorted = [
+            "1",
+            "02",
+            "2",
+            "10",
+            "99999999999999999999999",
+            "a/2",
+            "a/10",
+            "a-1",
+            "a1",
+            "b",
+        ];
+        let mut names = sorted;
+        names.reverse();
+        names.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(names, sorted);
+    }
+}

@@ -1,0 +1,92 @@
+//! A problem's limits, and how they vary with the language.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::{Size, Time};
+
+/// The ID of a language, as in the ICPC package format: `cpp`, `python3`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct LanguageId(String);
+
+impl LanguageId {
+    /// The ID with this spelling, whether or not such a language is known.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self(id.into())
+    }
+
+    /// The spelling.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for LanguageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// What a program may use on one test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Processor time.
+    pub time: Time,
+    /// Peak memory.
+    pub memory: Size,
+    /// Standard output.
+    pub output: Size,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            time: Time(Duration::from_secs(2)),
+            memory: Size::mib(256),
+            output: Size::mib(64),
+        }
+    }
+}
+
+/// Some limits, to replace others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LimitOverrides {
+    /// Processor time.
+    pub time: Option<Time>,
+    /// Peak memory.
+    pub memory: Option<Size>,
+    /// Standard output.
+    pub output: Option<Size>,
+}
+
+impl Limits {
+    /// These limits, with those that `overrides` names replaced.
+    #[must_use]
+    pub fn with(self, overrides: LimitOverrides) -> Self {
+        Self {
+            time: overrides.time.unwrap_or(self.time),
+            memory: overrides.memory.unwrap_or(self.memory),
+            output: overrides.output.unwrap_or(self.output),
+        }
+    }
+}
+
+/// The limits for every language.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LimitTable {
+    /// For languages without an entry.
+    pub base: Limits,
+    /// What differs for a language.
+    pub by_language: BTreeMap<LanguageId, LimitOverrides>,
+}
+
+impl LimitTable {
+    /// The limits for one language.
+    pub fn of(&self, language: &LanguageId) -> Limits {
+        self.base
+            .with(self.by_language.get(language).copied().unwrap_or_default())
+    }
+}

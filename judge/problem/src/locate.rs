@@ -1,0 +1,46 @@
+//! From what a user calls a problem to where it is.
+
+use std::path::{Path, PathBuf};
+
+use crate::{CONFIG_FILE, Error, Result, did_you_mean, files};
+
+fn looks_like_problem(path: &Path) -> bool {
+    path.join(CONFIG_FILE).exists() || path.join("tests").is_dir()
+}
+
+/// The problems in a folder of problems.
+pub fn list(problems: &Path) -> Result<Vec<PathBuf>> {
+    let help = || "name a folder of problems with --problems or JUDGE_PROBLEMS".to_owned();
+    let entries = files::entries(problems).map_err(|error| error.help(help()))?;
+    Ok(entries
+        .into_iter()
+        .filter(|path| looks_like_problem(path))
+        .collect())
+}
+
+/// The problem at the path `name`, or of that name in the folder of problems.
+pub fn locate(name: &Path, problems: &Path) -> Result<PathBuf> {
+    if name.file_name().is_some_and(|file| file == CONFIG_FILE) && name.is_file() {
+        return Ok(files::tidy(name.parent().unwrap_or(name)));
+    }
+    // A contestant's own folder or program may well be named after the problem.
+    let candidates = [name.to_owned(), problems.join(name)];
+    let found = (candidates.iter().find(|path| looks_like_problem(path)))
+        .or_else(|| candidates.iter().find(|path| path.is_dir()));
+    if let Some(path) = found {
+        return Ok(files::tidy(path));
+    }
+    if name.is_file() {
+        return Err(Error::in_file(name, "this is a file, not a problem")
+            .help("the problem comes first: judge run <problem> <submission>".to_owned()));
+    }
+    let known = list(problems).unwrap_or_default();
+    let names = known.iter().filter_map(|path| path.file_name()?.to_str());
+    let help = did_you_mean(
+        &name.file_name().unwrap_or_default().to_string_lossy(),
+        names,
+    )
+    .unwrap_or("give the path of a problem, or a folder of them with --problems".into());
+    let message = format!("no such problem, here or in {}", problems.display());
+    Err(Error::in_file(name, message).help(help))
+}

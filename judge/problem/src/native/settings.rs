@@ -1,0 +1,254 @@
+//! The keys of `problem.toml`.
+
+use std::path::PathBuf;
+
+use checker::{Builtin, Protocol};
+
+use crate::config::{Table, Value};
+use crate::files::{self, Root};
+use crate::{
+    Checker, Error, LanguageId, LimitOverrides, LimitTable, Limits, Problem, ProgramRef, Recipe,
+    Result, Size, Time, Validator, did_you_mean, submissions,
+};
+
+const FORMAT: u32 = 1;
+const KEYS: &[&str] = &[
+    "format",
+    "title",
+    "source",
+    "submissions",
+    "reference",
+    "validator",
+    "normalize",
+    "limits",
+    "checker",
+    "generate",
+];
+const LIMIT_KEYS: &[&str] = &["time", "memory", "output"];
+
+pub fn apply(
+    table: &Table,
+    root: &Root,
+    languages: &[LanguageId],
+    problem: &mut Problem,
+) -> Result<()> {
+    // First, since a later format may well have keys that this one lacks.
+    table.get("format", |value| match value.integer(1..=u32::MAX)? {
+        FORMAT => Ok(()),
+        later => Err(value
+            .error(format!(
+                "format {later} is newer than this judge, which reads {FORMAT}"
+            ))
+            .help("upgrade judge".to_owned())),
+    })?;
+    check_top_keys(table)?;
+    if let Some(title) = table.get("title", Value::string)? {
+        problem.title = title;
+    }
+    problem.source = table.get("source", Value::string)?;
+    problem.normalize = table.get("normalize", Value::boolean)?.unwrap_or(true);
+    problem.limits = table
+        .get("limits", |value| limits(&value.table()?, languages))?
+        .unwrap_or_default();
+    if let Some(checker) = table.get("checker", |value| checker(&value.table()?, root))? {
+        problem.checker = checker;
+    }
+    let validator = table.get("validator", |value| program(value, root))?;
+    problem
+        .validators
+        .extend(validator.map(|program| Validator {
+            program,
+            accepts_zero: true,
+        }));
+    problem.recipes = table
+        .get("generate", |value| recipes(value, root))?
+        .unwrap_or_default();
+    read_submissions(table, root, problem)
+}
+
+fn check_top_keys(table: &Table) -> Result<()> {
+    let Some(stray) = table
+        .entries()
+        .into_iter()
+        .find(|entry| !KEYS.contains(&entry.key))
+    else {
+        return Ok(());
+    };
+    let limit = LIMIT_KEYS
+        .iter()
+        .find(|limit| stray.key.to_lowercase().starts_with(*limit));
+    Err(stray
+        .unknown_key(KEYS)
+        .help(limit.map(|key| format!("write `{key}` under [limits]"))))
+}
+
+/// Moves an error about a path to the line that names the path.
+fn at(value: Value, error: Error) -> Error {
+    value
+        .error(format!("`{}`: {error}", value.key))
+        .help(error.help)
+}
+
+fn program(value: Value, root: &Root) -> Result<ProgramRef> {
+    root.resolve(value.string()?)
+        .map(ProgramRef::new)
+        .map_err(|error| at(value, error))
+}
+
+fn overrides(table: &Table) -> Result<LimitOverrides> {
+    Ok(LimitOverrides {
+        time: table.get("time", |value| value.parsed(Time::limit))?,
+        memory: table.get("memory", |value| value.parsed(Size::memory_limit))?,
+        output: table.get("output", |value| value.parsed(str::parse))?,
+    })
+}
+
+/// The error for a key that a table does not have, which may have slipped below its header.
+fn stray_key(entry: Value, keys: &[&str]) -> Error {
+    let misplaced = KEYS
+        .contains(&entry.key)
+        .then(|| "move it above the first [table]".to_owned());
+    entry.unknown_key(keys).help(misplaced)
+}
+
+fn allow(table: &Table, keys: &[&str]) -> Result<()> {
+    let stray = table
+        .entries()
+        .into_iter()
+        .find(|entry| !keys.contains(&entry.key));
+    stray.map_or(Ok(()), |entry| Err(stray_key(entry, keys)))
+}
+
+fn limits(table: &Table, languages: &[LanguageId]) -> Result<LimitTable> {
+    let mut limits = LimitTable::default();
+    for entry in table
+        .entries()
+        .into_iter()
+        .filter(|entry| !LIMIT_KEYS.contains(&entry.key))
+    {
+        if !entry.is_table() {
+            return Err(stray_key(entry, LIMIT_KEYS));
+        }
+        let language = LanguageId::new(entry.key);
+        if !languages.contains(&language) {
+            let help = did_you_mean(entry.key, languages.iter().map(LanguageId::as_str));
+            return Err(entry
+                .error(format!("unknown language `{language}`"))
+                .help(help));
+        }
+        allow(&entry.table()?, LIMIT_KEYS)?;
+        limits
+            .by_language
+            .insert(language, overrides(&entry.table()?)?);
+    }
+    limits.base = Limits::default().with(overrides(table)?);
+    Ok(limits)
+}
+
+fn protocol(table: &Table) -> Result<Protocol> {
+    table
+        .get("protocol", |value| value.choice(Protocol::NAMES))?
+        .ok_or_else(|| {
+            let help = format!("add `protocol`, one of: {}", Protocol::NAMES.join(", "));
+            table
+                .error("a program needs a protocol, which says what its exit status means")
+                .help(help)
+        })
+}
+
+fn checker(table: &Table, root: &Root) -> Result<Checker> {
+    allow(
+        table,
+        &[
+            "builtin",
+            "case_sensitive",
+            "tolerance",
+            "program",
+            "protocol",
+        ],
+    )?;
+    let refuse = |key: &str, why: &str| {
+        table
+            .get(key, |value| {
+                Err::<(), _>(value.error(format!("`{key}` {why}")))
+            })
+            .map(drop)
+    };
+    if let Some(program) = table.get("program", |value| program(value, root))? {
+        for key in ["builtin", "case_sensitive", "tolerance"] {
+            refuse(key, "cannot be combined with `program`")?;
+        }
+        return Ok(Checker::Program(program, protocol(table)?));
+    }
+    refuse("protocol", "applies only to a `program`")?;
+    let builtin = table.get("builtin", |value| value.choice(Builtin::NAMES))?;
+    let mut builtin = builtin.unwrap_or(Builtin::Tokens(checker::Options::default()));
+    if !matches!(builtin, Builtin::Floats(_)) {
+        refuse("tolerance", "applies only to builtin = \"floats\"")?;
+    }
+    let Some(options) = builtin.options_mut() else {
+        refuse(
+            "case_sensitive",
+            "applies only to \"tokens\", \"lines\" and \"floats\"",
+        )?;
+        return Ok(Checker::Builtin(builtin));
+    };
+    options.case_sensitive = table.get("case_sensitive", Value::boolean)?.unwrap_or(true);
+    if let Some(tolerance) = table.get("tolerance", Value::number)? {
+        options.absolute_tolerance = Some(tolerance);
+        options.relative_tolerance = Some(tolerance);
+    }
+    Ok(Checker::Builtin(builtin))
+}
+
+fn recipes(value: Value, root: &Root) -> Result<Vec<Recipe>> {
+    let mut names = std::collections::HashSet::new();
+    value.list(|entry| {
+        let table = entry.table()?;
+        allow(&table, &["name", "program", "args", "count"])?;
+        let name: crate::TestName = table.require("name", |value| value.parsed(str::parse))?;
+        if !names.insert(name.as_str().to_lowercase()) {
+            return Err(table.error(format!("an earlier [[generate]] is named `{name}` too")));
+        }
+        if name.as_str().starts_with("invalid/") {
+            return Err(table.error("tests/invalid/ is for inputs that are written by hand"));
+        }
+        let program = table.require("program", |value| program(value, root))?;
+        let count = table
+            .get("count", |value| value.integer(1..=100_000))?
+            .unwrap_or(1);
+        let args = table.get("args", Value::words)?.unwrap_or_default();
+        let line = table.get("args", Ok)?.unwrap_or(entry);
+        Recipe::new(name, program, &args, count).map_err(|cause| line.error(cause))
+    })
+}
+
+fn read_submissions(table: &Table, root: &Root, problem: &mut Problem) -> Result<()> {
+    let named = table.get("submissions", |value| {
+        let folder = files::tidy(&root.path.join(value.string()?));
+        if folder.is_dir() {
+            return Ok(Some(folder));
+        }
+        // A problem that was copied without its submissions can still judge others.
+        problem
+            .warnings
+            .push(value.error(format!("there is no folder {}", folder.display())));
+        Ok(None::<PathBuf>)
+    })?;
+    problem.submissions_dir = match &named {
+        Some(folder) => folder.clone(),
+        None => root.optional("submissions")?,
+    };
+    let Some(folder) = &problem.submissions_dir else {
+        let orphan =
+            |value: Value| Err(value.error("there is no `submissions` folder to find it in"));
+        return if named.is_some() {
+            Ok(())
+        } else {
+            table.get::<()>("reference", orphan).map(drop)
+        };
+    };
+    problem.submissions = submissions::read(folder, &mut problem.warnings)?;
+    problem.reference = table.get("reference", |value| program(value, &Root::new(folder)?))?;
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! Matches input files with answer files, under the names that people give them.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use crate::files::natural_order;
+
+/// An input, and its answer if there is one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pair {
+    /// The input's path without its ending.
+    pub name: String,
+    /// The input file.
+    pub input: PathBuf,
+    /// The answer file.
+    pub answer: Option<PathBuf>,
+}
+
+/// What a file is. Of several answers, the first kind here is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Input,
+    Ans,
+    Out,
+}
+
+const WORDS: [(&str, Part); 7] = [
+    ("input", Part::Input),
+    ("in", Part::Input),
+    ("answer", Part::Ans),
+    ("ans", Part::Ans),
+    ("output", Part::Out),
+    ("out", Part::Out),
+    ("sol", Part::Out),
+];
+
+/// What a file is, and what its name has in common with its partner's.
+fn classify(path: &Path) -> Option<(Part, Vec<u8>)> {
+    let lower = |text: &OsStr| text.as_bytes().to_ascii_lowercase();
+    let extension = lower(path.extension().unwrap_or_default());
+    let part_named = |word: &[u8]| WORDS.iter().find(|(known, _)| known.as_bytes() == word);
+    if let Some(&(_, part)) = part_named(&extension) {
+        return Some((part, lower(path.with_extension("").as_os_str())));
+    }
+    // Otherwise a word of the name says it: `input1.txt`, `1_out.txt`, `output/3.txt`.
+    if !(extension == b"txt" || extension.iter().all(u8::is_ascii_digit)) {
+        return None;
+    }
+    let whole = lower(path.as_os_str());
+    let runs = whole.chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
+    let part = runs.clone().filter_map(part_named).next_back()?.1;
+    let common = runs.flat_map(|run| {
+        if part_named(run).is_some() {
+            b"\0"
+        } else {
+            run
+        }
+    });
+    Some((part, common.copied().collect()))
+}
+
+/// Text for a name in any encoding, distinct for distinct names.
+fn spell(path: &Path) -> String {
+    let chunks = path.as_os_str().as_bytes().utf8_chunks();
+    let escape = |bytes: &[u8]| {
+        bytes
+            .iter()
+            .map(|byte| format!("%{byte:02X}"))
+            .collect::<String>()
+    };
+    chunks
+        .map(|chunk| chunk.valid().to_owned() + &escape(chunk.invalid()))
+        .collect()
+}
+
+/// The pairs among these files in natural order, and the files that belong to none.
+pub fn pair_files(files: Vec<PathBuf>) -> (Vec<Pair>, Vec<PathBuf>) {
+    let mut families: BTreeMap<Vec<u8>, Vec<(Part, PathBuf)>> = BTreeMap::new();
+    let mut unpaired = Vec::new();
+    for file in files {
+        match classify(&file) {
+            Some((part, common)) => families.entry(common).or_default().push((part, file)),
+            None => unpaired.push(file),
+        }
+    }
+    let mut pairs = Vec::new();
+    for mut family in families.into_values() {
+        family.sort();
+        let mut answers = family.split_off(family.partition_point(|file| file.0 == Part::Input));
+        let several = family.len() > 1;
+        for (_, input) in family {
+            // Inputs that differ only in case each need the answer of their exact name.
+            let fits = |answer: &Path| !several || answer.file_stem() == input.file_stem();
+            let position = answers.iter().position(|(_, answer)| fits(answer));
+            let answer = position.map(|position| answers.remove(position).1);
+            let numbered = input
+                .extension()
+                .is_some_and(|e| e.as_bytes().iter().all(u8::is_ascii_digit));
+            let name = spell(&if numbered {
+                input.clone()
+            } else {
+                input.with_extension("")
+            });
+            pairs.push(Pair {
+                name,
+                input,
+                answer,
+            });
+        }
+        unpaired.extend(answers.into_iter().map(|(_, answer)| answer));
+    }
+    pairs.sort_by(|a, b| natural_order(&a.name, &b.name));
+    unpaired.sort();
+    (pairs, unpaired)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pairs_the_common_namings() {
+        let expected: [(&[u8], &[u8]); 7] = [
+            (b"\xb2\xe2.in", b"\xb2\xe2.out"),
+            (b"2.in", b"2.ans"),
+            (b"10.IN", b"10.Out"),
+            (b"a.b.in", b"a.b.ans"),
+            (b"input/input00.txt", b"output/output00.txt"),
+            (b"input1.txt", b"output1.txt"),
+            (b"x.in.3", b"x.out.3"),
+        ];
+        let path = |bytes| PathBuf::from(OsStr::from_bytes(bytes));
+        let strays = ["2.out", "7.ans", "notes.md"].map(PathBuf::from);
+        let files = expected
+            .iter()
+            .flat_map(|&(input, answer)| [path(answer), path(input)]);
+        let (pairs, unpaired) = pair_files(files.chain(strays.clone()).collect());
+        let found: Vec<_> = pairs
+            .into_iter()
+            .map(|p| (p.input, p.answer.unwrap()))
+            .collect();
+        assert_eq!(
+            found,
+            expected.map(|(input, answer)| (path(input), path(answer)))
+        );
+        assert_eq!(unpaired, strays);
+    }
+}

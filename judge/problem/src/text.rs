@@ -1,0 +1,224 @@
+//! Text files as people save them, and untrusted text as it is safe to show.
+
+use std::fs::File;
+use std::io::{self, Cursor, ErrorKind, Read};
+use std::path::Path;
+
+use crate::{Error, Result, Size};
+
+const LARGEST_CONFIG: Size = Size::mib(4);
+
+/// Reads text with LF line ends and no byte order mark, whether it has LF, CRLF or CR, and in
+/// UTF-8 if it is marked as UTF-16.
+pub struct Clean<'a> {
+    source: Box<dyn Read + 'a>,
+    end_last_line: bool,
+    after_cr: bool,
+    in_line: bool,
+}
+
+impl<'a> Clean<'a> {
+    /// With `end_last_line`, a last line that lacks its line end gets one.
+    pub fn new(mut source: impl Read + 'a, end_last_line: bool) -> io::Result<Self> {
+        let mut start = Vec::with_capacity(3);
+        source.by_ref().take(3).read_to_end(&mut start)?;
+        let source: Box<dyn Read> = match start[..] {
+            [0xEF, 0xBB, 0xBF] => Box::new(source),
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
+                source.read_to_end(&mut start)?;
+                Box::new(Cursor::new(from_utf16(&start)?))
+            }
+            _ => Box::new(Cursor::new(start).chain(source)),
+        };
+        Ok(Self {
+            source,
+            end_last_line,
+            after_cr: false,
+            in_line: false,
+        })
+    }
+
+    /// Rewrites the line ends in place and returns the new length.
+    fn unify(&mut self, bytes: &mut [u8]) -> usize {
+        let (mut from, mut to) = (0, 0);
+        while from < bytes.len() {
+            if std::mem::take(&mut self.after_cr) && bytes[from] == b'\n' {
+                from += 1;
+                continue;
+            }
+            let cr = memchr::memchr(b'\r', &bytes[from..]);
+            let end = cr.map_or(bytes.len(), |offset| from + offset + 1);
+            if from != to {
+                bytes.copy_within(from..end, to);
+            }
+            to += end - from;
+            from = end;
+            if cr.is_some() {
+                bytes[to - 1] = b'\n';
+                self.after_cr = true;
+            }
+        }
+        to
+    }
+}
+
+impl Read for Clean<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !buffer.is_empty() {
+            let length = self.source.read(buffer)?;
+            if length == 0 {
+                buffer[0] = b'\n';
+                return Ok((std::mem::take(&mut self.in_line) && self.end_last_line).into());
+            }
+            let length = self.unify(&mut buffer[..length]);
+            if length > 0 {
+                self.in_line = buffer[length - 1] != b'\n';
+                return Ok(length);
+            }
+        }
+        Ok(0)
+    }
+}
+
+fn from_utf16(bytes: &[u8]) -> io::Result<String> {
+    let unit = if bytes[0] == 0xFF {
+        u16::from_le_bytes
+    } else {
+        u16::from_be_bytes
+    };
+    let (pairs, rest) = bytes[2..].as_chunks();
+    let text: Option<String> = char::decode_utf16(pairs.iter().copied().map(unit))
+        .map(|c| c.ok())
+        .collect();
+    text.filter(|_| rest.is_empty()).ok_or_else(|| {
+        io::Error::new(
+            ErrorKind::InvalidData,
+            "it is marked as UTF-16, but is not valid UTF-16",
+        )
+    })
+}
+
+/// The bytes, [`Clean`]ed and with their last line ended.
+pub fn clean(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut cleaned = Vec::with_capacity(bytes.len() + 1);
+    Clean::new(bytes, true)?.read_to_end(&mut cleaned)?;
+    Ok(cleaned)
+}
+
+/// A whole file, which must not be larger than `limit`.
+pub fn read_bounded(path: &Path, limit: Size) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(limit.0 + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| Error::io(path, &error))? as u64 > limit.0 {
+        return Err(Error::in_file(
+            path,
+            format!("larger than the limit of {limit}"),
+        ));
+    }
+    Ok(bytes)
+}
+
+/// A configuration file or statement, cleaned.
+pub fn read_config(path: &Path) -> Result<String> {
+    if path.metadata().is_ok_and(|file| !file.is_file()) {
+        return Err(Error::in_file(path, "not a regular file"));
+    }
+    let bytes = clean(&read_bounded(path, LARGEST_CONFIG)?).map_err(|e| Error::io(path, &e))?;
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = Some(1 + memchr::memchr_iter(b'\n', valid).count());
+        Error {
+            line,
+            ..Error::in_file(path, "not valid UTF-8")
+        }
+        .help("save the file with the encoding UTF-8".to_owned())
+    })
+}
+
+/// The text with everything escaped that could move a terminal's cursor or reorder its line.
+pub fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        match character {
+            '\n' | '\t' => shown.push(character),
+            '\0'..='\x1f' | '\x7f'..='\u{9f}' => shown += &format!("\\x{:02x}", character as u32),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                shown.extend(character.escape_unicode());
+            }
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// Which end of a long text to keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// The first lines.
+    Start,
+    /// The last lines.
+    End,
+}
+
+/// At most `count` lines of the text, each cut to a readable length, and [`harmless`].
+pub fn excerpt(text: &str, keep: Keep, count: usize) -> String {
+    const WIDEST: usize = 300;
+    let lines: Vec<&str> = text.trim_end().lines().collect();
+    let omitted = lines.len().saturating_sub(count);
+    let cut = |line: &&str| match line.char_indices().nth(WIDEST) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => (*line).to_owned(),
+    };
+    let mark = (omitted > 0).then(|| "[...]".to_owned());
+    let kept: Vec<String> = match keep {
+        Keep::Start => lines.iter().take(count).map(cut).chain(mark).collect(),
+        Keep::End => mark
+            .into_iter()
+            .chain(lines[omitted..].iter().map(cut))
+            .collect(),
+    };
+    harmless(&kept.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    #[test]
+    fn saved_forms_read_as_the_clean_one() {
+        let forms: [&[u8]; 5] = [
+            b"1\r\n2\r\n",
+            b"\xEF\xBB\xBF1\n2",
+            b"1\r2\r",
+            b"\xFF\xFE1\0\r\0\n\x002\0",
+            b"1\n2\n",
+        ];
+        for form in forms {
+            assert_eq!(clean(form).unwrap(), b"1\n2\n");
+        }
+        assert_eq!(clean(b"").unwrap(), b"");
+        assert!(clean(b"\xFF\xFE1").is_err());
+    }
+
+    #[test]
+    fn escapes_cannot_reach_a_terminal() {
+        assert_eq!(harmless("a\x1b[2J\u{9b}\r\nb\r"), "a\\x1b[2J\\x9b\nb\\x0d");
+        assert_eq!(excerpt("1\n2\n3\n", Keep::End, 2), "[...]\n2\n3");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_chunking_agrees_with_replacing(text in "[a\r\n]{0,30}", chunk in 1usize..6) {
+            let mut reader = Clean::new(text.as_bytes(), false).unwrap();
+            let (mut read, mut buffer) = (Vec::new(), vec![0; chunk]);
+            while let length @ 1.. = reader.read(&mut buffer).unwrap() {
+                read.extend_from_slice(&buffer[..length]);
+            }
+            prop_assert_eq!(read, text.replace("\r\n", "\n").replace('\r', "\n").into_bytes());
+        }
+    }
+}

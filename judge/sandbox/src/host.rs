@@ -1,0 +1,173 @@
+//! Finds out, by trying, what this host can enforce.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::interrupt::Hold;
+use crate::wire::Config;
+use crate::{Accounting, Isolation, Limits, Runner, View, leftovers, scratch};
+
+const PROBE_LIMITS: Limits = Limits {
+    cpu: Duration::from_secs(1),
+    wall: Duration::from_secs(5),
+    memory_bytes: 64 << 20,
+    output_bytes: 1 << 20,
+    tasks: 8,
+};
+
+/// The source of [`Runner`]s. Making one also clears what a killed predecessor left behind.
+#[derive(Debug)]
+pub struct Host {
+    wanted: Option<Isolation>,
+    chosen: OnceLock<Isolation>,
+    announce: OnceLock<fn(Isolation)>,
+    /// Why each stronger level failed. The lock also keeps two threads from choosing at once.
+    refusals: Mutex<Vec<(Isolation, String)>>,
+    #[cfg(target_os = "linux")]
+    cgroups: Result<crate::linux::cgroup_host::Cgroups>,
+    work_dir: PathBuf,
+    _claim: File,
+    _hold: Hold,
+}
+
+impl Host {
+    /// Uses exactly the `wanted` isolation, or else the strongest that works. Temporary files go
+    /// below `temp_root`.
+    pub fn new(wanted: Option<Isolation>, use_cgroups: bool, temp_root: &Path) -> Result<Self> {
+        let hold = Hold::default();
+        for path in leftovers::abandoned(temp_root) {
+            let _ = scratch::remove(&path);
+        }
+        let (work_dir, claim) = leftovers::claim(temp_root)
+            .with_context(|| format!("cannot make a folder in {}", temp_root.display()))?;
+        #[cfg(not(target_os = "linux"))]
+        let _ = use_cgroups;
+        Ok(Self {
+            wanted,
+            chosen: OnceLock::new(),
+            announce: OnceLock::new(),
+            refusals: Mutex::default(),
+            #[cfg(target_os = "linux")]
+            cgroups: if use_cgroups && wanted != Some(Isolation::None) {
+                crate::linux::cgroup_host::Cgroups::find()
+            } else {
+                Err(anyhow!("cgroups were turned off"))
+            },
+            work_dir,
+            _claim: claim,
+            _hold: hold,
+        })
+    }
+
+    /// A private folder that is removed with this value, or by the next process after a crash.
+    pub fn work_dir(&self) -> &Path {
+        &self.work_dir
+    }
+
+    /// Has `announce` called once the isolation is chosen, before any program runs.
+    pub fn on_choice(&self, announce: fn(Isolation)) {
+        self.announce.get_or_init(|| announce);
+    }
+
+    /// The isolation in force, probing for it if nothing has run yet.
+    pub fn isolation(&self) -> Result<Isolation> {
+        match self.chosen.get() {
+            Some(&level) => Ok(level),
+            None => Ok(self.runner(&View::default(), PROBE_LIMITS)?.isolation),
+        }
+    }
+
+    /// The accounting in force.
+    pub fn accounting(&self) -> Accounting {
+        #[cfg(target_os = "linux")]
+        return match &self.cgroups {
+            Ok(cgroups) if self.chosen.get() != Some(&Isolation::None) => cgroups.accounting(),
+            _ => Accounting::Watch,
+        };
+        #[cfg(not(target_os = "linux"))]
+        Accounting::Rusage
+    }
+
+    /// Why no cgroup can be used, if none can.
+    pub fn cgroup_refusal(&self) -> Option<String> {
+        #[cfg(target_os = "linux")]
+        return self
+            .cgroups
+            .as_ref()
+            .err()
+            .map(|error| format!("{error:#}"));
+        #[cfg(not(target_os = "linux"))]
+        Some("cgroups exist only on Linux".into())
+    }
+
+    /// The stronger levels that were tried, and what stopped each.
+    pub fn refusals(&self) -> Vec<(Isolation, String)> {
+        self.refusals
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+    }
+
+    /// Starts a helper that runs commands with this view and these limits, one at a time.
+    ///
+    /// The first call is also the probe, which saves starting a helper only to throw it away.
+    pub fn runner(&self, view: &View, limits: Limits) -> Result<Runner<'_>> {
+        let mut refusals = self.refusals.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&level) = self.chosen.get() {
+            drop(refusals);
+            return self.start(level, view, limits);
+        }
+        refusals.clear();
+        let all = [Isolation::Full, Isolation::Landlock, Isolation::None];
+        for level in all
+            .into_iter()
+            .filter(|&level| self.wanted.is_none_or(|w| w == level))
+        {
+            let runner = self.start(level, view, limits);
+            // A fault of this one view is an error, not a reason to settle for less.
+            let refusal = match runner {
+                Ok(_) => None,
+                Err(_) => self.start(level, &View::default(), PROBE_LIMITS).err(),
+            };
+            let Some(refusal) = refusal else {
+                self.chosen.get_or_init(|| level);
+                self.announce.get().inspect(|announce| announce(level));
+                return runner;
+            };
+            refusals.push((level, format!("{refusal:#}")));
+        }
+        let (level, cause) = refusals.last().context("no level of isolation was tried")?;
+        Err(anyhow!(
+            "isolation `{level}` does not work on this host: {cause}"
+        ))
+    }
+
+    fn start(&self, isolation: Isolation, view: &View, limits: Limits) -> Result<Runner<'_>> {
+        anyhow::ensure!(
+            cfg!(target_os = "linux") || isolation == Isolation::None,
+            "it needs Linux"
+        );
+        Runner::start(&Config {
+            isolation,
+            limits,
+            readable: view.readable.iter().map(Into::into).collect(),
+            hidden: view.hidden.iter().map(Into::into).collect(),
+            program: view.program.as_ref().map(Into::into),
+            work_dir: self.work_dir.clone().into(),
+            #[cfg(target_os = "linux")]
+            cgroups: (self.cgroups.as_ref().ok())
+                .filter(|_| isolation != Isolation::None)
+                .map(|cgroups| cgroups.parents.clone()),
+        })
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        let _ = scratch::remove(&self.work_dir);
+    }
+}

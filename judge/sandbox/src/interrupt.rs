@@ -1,0 +1,60 @@
+//! Ctrl-C and its kin: stop the runs, clean up, then die of the signal as the shell expects.
+
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
+
+static SIGNAL: AtomicI32 = AtomicI32::new(0);
+static HOLDS: AtomicUsize = AtomicUsize::new(0);
+
+/// Delays death by SIGINT, SIGTERM or SIGHUP while a [`Hold`] exists.
+pub fn install() {
+    extern "C" fn handle(signal: i32) {
+        SIGNAL.store(signal, SeqCst);
+        if HOLDS.load(SeqCst) == 0 {
+            die_if_requested();
+        }
+    }
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        // SAFETY: the handler uses only atomics, `signal` and `raise`, all async-signal-safe.
+        let before = unsafe { libc::signal(signal, handle as *const () as libc::sighandler_t) };
+        // `nohup` asked for this.
+        if signal == libc::SIGHUP && before == libc::SIG_IGN {
+            crate::os::ignore_signal(signal, true);
+        }
+    }
+    // If the caller ignored SIGCHLD, the kernel would discard the statuses that we wait for.
+    crate::os::ignore_signal(libc::SIGCHLD, false);
+}
+
+/// Whether such a signal has arrived. Runs in progress end as [`Stopped`](crate::Ending::Stopped).
+pub fn requested() -> bool {
+    SIGNAL.load(SeqCst) != 0
+}
+
+fn die_if_requested() {
+    if requested() {
+        let signal = SIGNAL.load(SeqCst);
+        crate::os::ignore_signal(signal, false);
+        // SAFETY: `raise` has no preconditions.
+        unsafe { libc::raise(signal) };
+    }
+}
+
+/// Marks work that has to clean up after itself. When the last one is dropped, a signal that
+/// arrived meanwhile takes effect.
+#[derive(Debug)]
+pub struct Hold(());
+
+impl Default for Hold {
+    fn default() -> Self {
+        HOLDS.fetch_add(1, SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        if HOLDS.fetch_sub(1, SeqCst) == 1 {
+            die_if_requested();
+        }
+    }
+}

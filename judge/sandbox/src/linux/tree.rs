@@ -1,0 +1,99 @@
+//! The processes below a supervisor, which adopts every orphan.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, wait};
+
+use super::procfs;
+
+/// More than any run may have; bounds the work of one look at a fork bomb.
+const MOST_PROCESSES: usize = 4096;
+
+fn numbered(folder: String) -> impl Iterator<Item = i32> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+pub fn threads(pid: i32) -> impl Iterator<Item = i32> {
+    numbered(format!("/proc/{pid}/task"))
+}
+
+/// The fields of a `stat` file from the third, the state, on.
+pub fn stat_fields(path: String) -> Vec<String> {
+    let text = procfs::read(path).unwrap_or_default();
+    let fields = text.rsplit_once(')').map_or("", |(_, fields)| fields);
+    fields
+        .split_ascii_whitespace()
+        .take(16)
+        .map(Into::into)
+        .collect()
+}
+
+fn children(pid: i32) -> Vec<i32> {
+    thread_local!(static LISTED: bool = Path::new("/proc/thread-self/children").exists());
+    if !LISTED.with(|&listed| listed) {
+        let parent = pid.to_string();
+        let is_child =
+            |other: &i32| stat_fields(format!("/proc/{other}/stat")).get(1) == Some(&parent);
+        return numbered("/proc".into()).filter(is_child).collect();
+    }
+    let lists =
+        threads(pid).flat_map(|tid| procfs::read(format!("/proc/{pid}/task/{tid}/children")));
+    let lists: String = lists.collect();
+    lists
+        .split_ascii_whitespace()
+        .flat_map(str::parse)
+        .collect()
+}
+
+/// Every process below this one, parents first.
+pub fn descendants() -> Vec<i32> {
+    let mut found = children(std::process::id() as i32);
+    let mut next = 0;
+    while next < found.len().min(MOST_PROCESSES) {
+        let below = children(found[next]);
+        // A process that changes parent during the walk can turn up twice.
+        let new: Vec<i32> = below
+            .into_iter()
+            .filter(|pid| !found.contains(pid))
+            .collect();
+        found.extend(new);
+        next += 1;
+    }
+    found
+}
+
+/// Reaps one child that has ended, whatever signal it was to send. `Err` if none is left.
+pub fn reap() -> Result<Option<(Pid, i32)>, Errno> {
+    let options = WaitOptions::NOHANG | WaitOptions::from_bits_retain(libc::__WALL as u32);
+    Ok(wait(options)?.map(|(pid, status)| (pid, status.as_raw())))
+}
+
+/// Kills and reaps every process below this one. `group` is their process group, if they cannot
+/// leave it.
+pub fn end_all(group: Option<Pid>) {
+    loop {
+        match reap() {
+            Err(Errno::CHILD) => return,
+            Ok(Some(_)) | Err(_) => continue,
+            Ok(None) => {}
+        }
+        if std::process::id() == 1 {
+            // SAFETY: `kill` has no preconditions. From PID 1 it reaches exactly this namespace.
+            unsafe { libc::kill(-1, libc::SIGKILL) };
+        } else if let Some(group) = group {
+            let _ = kill_process_group(group, Signal::KILL);
+        } else {
+            // Only the IDs of its own children cannot be reused under this process's feet.
+            for pid in children(std::process::id() as i32)
+                .into_iter()
+                .filter_map(Pid::from_raw)
+            {
+                let _ = kill_process(pid, Signal::KILL);
+            }
+        }
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}

@@ -1,0 +1,196 @@
+//! The caller's side of one run.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::marker::PhantomData;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags};
+
+use crate::wire::{self, Given, Reply, Start};
+use crate::{Capture, Ending, Input, Limits, Report, Scratch, interrupt, os};
+
+/// How often a waiting caller asks whether it should give up.
+const PATIENCE: Duration = Duration::from_millis(20);
+/// A caller that was away this long (suspended, say) may have kept the program waiting.
+const ABSENCE: Duration = Duration::from_millis(500);
+
+/// What to run. `HOME` and `TMPDIR` name the scratch folder, which is also the working folder,
+/// and `{scratch}` in a value of `env` stands for it. Nothing else is inherited.
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    /// The path of an executable, then its arguments.
+    pub argv: Vec<OsString>,
+    /// The environment.
+    pub env: Vec<(OsString, OsString)>,
+}
+
+/// A box that is ready for its one run. Dropping it ends the run and discards its files.
+#[derive(Debug)]
+pub struct Sandbox<'runner> {
+    control: UnixStream,
+    /// The program's working folder.
+    pub scratch: Scratch,
+    limits: Limits,
+    runner: PhantomData<&'runner mut ()>,
+}
+
+/// A run that is over.
+#[derive(Debug)]
+pub struct Finished {
+    /// How it went.
+    pub report: Report,
+    /// Its standard error.
+    pub stderr: Capture,
+}
+
+/// A run in progress. Its descriptor becomes readable when every process of it has ended.
+#[derive(Debug)]
+pub struct Running<'sandbox>(&'sandbox UnixStream);
+
+impl AsFd for Running<'_> {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+impl Running<'_> {
+    /// Asks for the run to be ended now.
+    pub fn stop(&self) {
+        // This fails only if the box has gone, which `wait` reports.
+        let _ = wire::send(self.0, &(), &[]);
+    }
+
+    /// Waits for the end.
+    pub fn wait(self) -> Result<Report> {
+        let (reply, _) = wire::receive::<Reply<Report>>(self.0)?.context("the sandbox died")?;
+        reply.map_err(anyhow::Error::msg)
+    }
+}
+
+impl Sandbox<'_> {
+    pub(crate) fn new(control: UnixStream, scratch: Scratch, limits: Limits) -> Self {
+        Self {
+            control,
+            scratch,
+            limits,
+            runner: PhantomData,
+        }
+    }
+
+    /// Starts the program on these standard descriptors. Limiting its output is up to the caller.
+    pub fn start(&self, command: &Command, stdio: [BorrowedFd; 3]) -> Result<Running<'_>> {
+        self.launch(command, stdio, 0)
+    }
+
+    fn launch(
+        &self,
+        command: &Command,
+        stdio: [BorrowedFd; 3],
+        input_bytes: u64,
+    ) -> Result<Running<'_>> {
+        let start = Start {
+            argv: command.argv.clone(),
+            env: command.env.clone(),
+            given: Given {
+                input_bytes,
+                scratch_bytes: self.scratch.given_bytes,
+            },
+        };
+        wire::send(&self.control, &start, &stdio).context("the sandbox died")?;
+        Ok(Running(&self.control))
+    }
+
+    /// Runs the program to its end, copying its standard output to `stdout` up to the limit.
+    /// The run is stopped soon after `cancelled` returns true or an interrupt arrives.
+    pub fn run(
+        &self,
+        command: &Command,
+        input: Input,
+        stdout: &mut dyn Write,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Finished> {
+        let (out, out_writer) = os::output_pipe()?;
+        let (err, err_writer) = os::output_pipe()?;
+        let stdio = [input.file.as_fd(), out_writer.as_fd(), err_writer.as_fd()];
+        let running = self.launch(command, stdio, input.bytes)?;
+        let mut stderr = Capture::default();
+        // The write ends stay open here, so that a program closing its own wakes nobody.
+        let mut out = Stream::new(out, stdout, self.limits.output_bytes)?;
+        let mut err = Stream::new(err, &mut stderr, u64::MAX)?;
+        let (mut stopped, mut was_absent) = (false, false);
+        let mut last_seen = Instant::now();
+        loop {
+            let mut fds = [running.as_fd(), out.pipe.as_fd(), err.pipe.as_fd()]
+                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            os::wait_for(&mut fds, PATIENCE)?;
+            let [over, out_ready, err_ready] = fds.map(|fd| !fd.revents().is_empty());
+            if out_ready {
+                out.copy()?;
+            }
+            if err_ready {
+                err.copy()?;
+            }
+            was_absent |= std::mem::replace(&mut last_seen, Instant::now()).elapsed() > ABSENCE;
+            if over {
+                break;
+            }
+            if !stopped && (out.overflowed || cancelled() || interrupt::requested()) {
+                running.stop();
+                stopped = true;
+            }
+        }
+        while out.copy()? {}
+        while err.copy()? {}
+        let mut report = running.wait()?;
+        if out.overflowed {
+            report.ending = Ending::OutputLimit;
+        } else if was_absent && report.ending == Ending::WallLimit {
+            report.ending = Ending::Disturbed;
+        }
+        Ok(Finished { report, stderr })
+    }
+}
+
+/// A pipe being copied to a sink, up to a limit.
+struct Stream<'a> {
+    pipe: PipeReader,
+    sink: &'a mut dyn Write,
+    room: u64,
+    overflowed: bool,
+    buffer: Vec<u8>,
+}
+
+impl<'a> Stream<'a> {
+    fn new(pipe: PipeReader, sink: &'a mut dyn Write, room: u64) -> io::Result<Self> {
+        rustix::io::ioctl_fionbio(&pipe, true)?;
+        Ok(Self {
+            pipe,
+            sink,
+            room,
+            overflowed: false,
+            buffer: vec![0; 1024],
+        })
+    }
+
+    /// Copies what one read gives, and says whether there may be more.
+    fn copy(&mut self) -> Result<bool> {
+        let length = match self.pipe.read(&mut self.buffer) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
+            other => other?,
+        };
+        let kept = (length as u64).min(self.room);
+        self.room -= kept;
+        self.overflowed |= kept < length as u64;
+        self.sink
+            .write_all(&self.buffer[..kept as usize])
+            .context("cannot store the output")?;
+        if length == self.buffer.len() {
+            self.buffer.resize(64 << 10, 0);
+        }
+        Ok(length > 0 && !self.overflowed)
+    }
+}

@@ -1,0 +1,165 @@
+//! `judge check`.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use engine::{Blob, Engine, Feed, Jury, Outcome, Verdict};
+use problem::{Data, Error, Problem, Test, did_you_mean, files};
+
+use crate::terminal::{self, headline, indent, say};
+use crate::{Context, Status};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A problem's name or path
+    problem: PathBuf,
+    /// An input file, the name of one of the problem's tests, or - for standard input
+    input: PathBuf,
+    /// The output file to check, or - for standard input
+    output: PathBuf,
+    /// The jury's answer [default: the test's own, or what the reference solution prints]
+    #[arg(long, value_name = "FILE")]
+    answer: Option<PathBuf>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Status> {
+    let problem = context.problem(&args.problem)?;
+    let named = [Some(&args.input), Some(&args.output), args.answer.as_ref()];
+    if named
+        .into_iter()
+        .flatten()
+        .filter(|path| *path == "-")
+        .count()
+        > 1
+    {
+        return Err(Error::new("only one of the files can be standard input").into());
+    }
+    let mut test = find_test(&problem, &args.input)?;
+    if let Some(answer) = &args.answer {
+        test.answer = Some(read_data(answer)?);
+    }
+    let output = read_output(&args.output, &problem)?;
+    let outcome = context.with_engine(|engine| judge(engine, &problem, test, &output))?;
+    if context.flags.json {
+        terminal::json(&outcome);
+    } else {
+        say(headline(outcome.verdict));
+        if !outcome.message.is_empty() {
+            say(indent(&outcome.message, 2));
+        }
+    }
+    Ok(Status::of(outcome.verdict, outcome.is_perfect()))
+}
+
+fn read_output(path: &Path, problem: &Problem) -> problem::Result<Blob> {
+    const LARGEST: problem::Size = problem::Size::mib(4096);
+    let mut source = open(path)?;
+    let read = || {
+        let mut start = Vec::new();
+        source.by_ref().take(2).read_to_end(&mut start)?;
+        // A shell on Windows saves a program's output as UTF-16.
+        let is_utf16 = problem.normalize && matches!(start[..], [0xFF, 0xFE] | [0xFE, 0xFF]);
+        let mut source: Box<dyn Read> =
+            Box::new(io::Cursor::new(start).chain(source).take(LARGEST.0));
+        if is_utf16 {
+            source = Box::new(problem::text::Clean::new(source, false)?);
+        }
+        let mut blob = Blob::new(&std::env::temp_dir());
+        if io::copy(&mut source, &mut blob)? == LARGEST.0 {
+            return Err(io::Error::other(format!(
+                "larger than the limit of {LARGEST}"
+            )));
+        }
+        Ok(blob)
+    };
+    read().map_err(|error| Error::io(path, &error))
+}
+
+fn judge(engine: &Engine, problem: &Problem, mut test: Test, output: &Blob) -> Result<Outcome> {
+    let unanswered = test.answer.is_none() && problem.needs_answers();
+    let help = || "give the answer with --answer FILE".to_owned();
+    let reference = unanswered
+        .then(|| problem.any_solution().map_err(|e| e.help(help())))
+        .transpose()?;
+    let check = |jury: Jury| {
+        if let Some(reference) = reference {
+            let program = engine.build_solution(reference, &problem.secrets())?;
+            let attempt = jury
+                .trial(&program, problem.limits.of(&program.language.id))?
+                .run(&test, &|| false);
+            let (Verdict::Accepted, Some(answer)) = (attempt.outcome.verdict, attempt.output)
+            else {
+                anyhow::bail!(
+                    "the reference solution fails on this input: {}",
+                    attempt.outcome.message
+                );
+            };
+            test.answer = Some(answer.to_vec()?.into());
+        }
+        Ok(jury.checking().check(&test, Feed::Blob(output)))
+    };
+    Ok(engine
+        .jury(problem)
+        .and_then(check)
+        .unwrap_or_else(|error| Outcome::failure(&error)))
+}
+
+/// Opens a file, or standard input for `-`.
+pub fn open(path: &Path) -> problem::Result<Box<dyn Read>> {
+    if path == "-" {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(
+        File::open(path).map_err(|error| files::missing(path, &error))?,
+    ))
+}
+
+/// A regular file stays where it is. Anything else, such as a pipe, can be read only once.
+pub fn read_data(path: &Path) -> problem::Result<Data> {
+    const LARGEST: problem::Size = problem::Size::mib(1024);
+    let source = open(path)?;
+    if path != "-" && path.is_file() {
+        return Ok(Data::File(path.to_owned()));
+    }
+    let mut bytes = Vec::new();
+    source
+        .take(LARGEST.0 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| Error::io(path, &error))?;
+    if bytes.len() as u64 > LARGEST.0 {
+        return Err(Error::in_file(
+            path,
+            format!("larger than the limit of {LARGEST}"),
+        ));
+    }
+    Ok(bytes.into())
+}
+
+fn find_test(problem: &Problem, input: &Path) -> problem::Result<Test> {
+    if input == "-" || (input.exists() && !input.is_dir()) {
+        let real = input.canonicalize().ok();
+        let is_same = |test: &&Test| {
+            let path = test
+                .input
+                .path()
+                .filter(|path| path.file_name() == input.file_name());
+            path.is_some_and(|path| path.canonicalize().ok() == real)
+        };
+        return match problem.tests.iter().find(is_same) {
+            Some(test) => Ok(test.clone()),
+            None => Ok(Test::loose(read_data(input)?, None)),
+        };
+    }
+    let name = input.to_string_lossy();
+    let found = problem.tests.iter().find(|test| test.name.as_str() == name);
+    found.cloned().ok_or_else(|| {
+        let names = problem.tests.iter().map(|test| test.name.as_str());
+        Error::in_file(
+            input,
+            format!("neither a file nor a test of {}", problem.id),
+        )
+        .help(did_you_mean(&name, names))
+    })
+}

@@ -1,0 +1,208 @@
+//! `judge doctor`.
+
+use anyhow::Result;
+use engine::{Accounting, Engine, Isolation, Language, Languages, MissingTool};
+use serde::Serialize;
+
+use crate::terminal::{self, BAD, BOLD, DIM, GOOD, Progress, WARN, indent, paint, plain, say};
+use crate::{Context, Status};
+
+/// Something that is weaker than it could be.
+#[derive(Serialize)]
+struct Finding {
+    message: String,
+    fix: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Health {
+    Ok,
+    Missing,
+    Broken,
+}
+
+#[derive(Serialize)]
+struct LanguageReport<'a> {
+    id: &'a str,
+    name: &'a str,
+    status: Health,
+    version: Option<String>,
+    message: String,
+    memory_allowance_kib: u64,
+    threads: u32,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    isolation: Option<Isolation>,
+    accounting: Accounting,
+    findings: Vec<Finding>,
+    languages: Vec<LanguageReport<'a>>,
+}
+
+pub fn run(context: &Context) -> Result<Status> {
+    context.with_engine(|engine| {
+        let isolation = engine.host().isolation().ok();
+        let accounting = engine.host().accounting();
+        let mut report = Report {
+            isolation,
+            accounting,
+            findings: findings(engine, isolation),
+            languages: Vec::new(),
+        };
+        let aloud = !context.flags.json;
+        if aloud {
+            show_host(engine, &report);
+        }
+        let progress = Progress::new("");
+        for language in engine
+            .languages()
+            .iter()
+            .filter(|l| !l.is_executable() && isolation.is_some())
+        {
+            progress.set(format!("trying {}", language.name));
+            let (status, version, message) = match engine.try_language(language) {
+                Ok(version) => (Health::Ok, Some(version), String::new()),
+                Err(error) if error.is::<MissingTool>() => {
+                    (Health::Missing, None, language.install.clone())
+                }
+                Err(error) => (Health::Broken, None, format!("{error:#}")),
+            };
+            let tried = LanguageReport {
+                id: language.id.as_str(),
+                name: &language.name,
+                memory_allowance_kib: language.memory_allowance.0 >> 10,
+                threads: language.threads,
+                status,
+                version,
+                message,
+            };
+            if aloud {
+                progress.say(language_lines(language, &tried));
+            }
+            report.languages.push(tried);
+        }
+        drop(progress);
+        if !aloud {
+            terminal::json(&report);
+        }
+        let broken = report
+            .languages
+            .iter()
+            .any(|language| language.status == Health::Broken);
+        Ok(if broken || isolation <= Some(Isolation::None) {
+            Status::Rejected
+        } else {
+            Status::Success
+        })
+    })
+}
+
+fn findings(engine: &Engine, isolation: Option<Isolation>) -> Vec<Finding> {
+    let host = engine.host();
+    let mut findings = Vec::new();
+    for (level, cause) in host.refusals() {
+        let fix = engine::remedy::for_isolation(level);
+        findings.push(Finding {
+            message: format!("isolation `{level}` does not work: {cause}"),
+            fix,
+        });
+    }
+    if let Some(cause) = host
+        .cgroup_refusal()
+        .filter(|_| isolation > Some(Isolation::None))
+    {
+        let message = format!("no cgroup is used, so memory is sampled: {cause}");
+        findings.push(Finding {
+            message,
+            fix: engine::remedy::for_cgroups(),
+        });
+    }
+    if let Some(ceiling) = engine::stack_ceiling() {
+        findings.push(Finding {
+            message: format!(
+                "stacks have a hard limit of {ceiling}, which the judge can lift only for dynamically linked programs"
+            ),
+            fix: "start it from a shell without `ulimit -s`, or with LimitSTACK=infinity in its unit".into(),
+        });
+    }
+    findings
+}
+
+fn show_host(engine: &Engine, report: &Report) {
+    let (style, level, meaning) = match report.isolation {
+        Some(Isolation::Full) => (
+            GOOD,
+            "full",
+            "namespaces, a syscall filter and no capabilities",
+        ),
+        Some(Isolation::Landlock) => (
+            WARN,
+            "landlock",
+            "Landlock, a syscall filter and no capabilities",
+        ),
+        Some(Isolation::None) => (BAD, "none", "limits only"),
+        None => (BAD, "unavailable", "nothing can be run"),
+    };
+    say(format!(
+        "{} {} ({meaning})",
+        paint(BOLD, "Isolation: "),
+        paint(style, level)
+    ));
+    say(format!(
+        "{} {}",
+        paint(BOLD, "Accounting:"),
+        report.accounting
+    ));
+    say(format!(
+        "{} {}",
+        paint(BOLD, "Cache:     "),
+        plain(engine.cache_dir().display())
+    ));
+    for finding in &report.findings {
+        say(format!(
+            "\n{} {}\n  {}: {}",
+            paint(WARN, "!"),
+            plain(&finding.message),
+            paint(BOLD, "fix"),
+            plain(&finding.fix)
+        ));
+    }
+    let file =
+        Languages::config_path().map(|path| format!(" (to add or change one: {})", path.display()));
+    say(format!(
+        "\n{}{}",
+        paint(BOLD, "Languages"),
+        paint(DIM, file.unwrap_or_default())
+    ));
+}
+
+fn language_lines(language: &Language, tried: &LanguageReport) -> String {
+    let id = plain(format!("{:11}", language.id));
+    match tried.status {
+        Health::Ok => {
+            let allowance = format!(
+                "+{} MiB, {} threads",
+                language.memory_allowance.0 >> 20,
+                language.threads
+            );
+            let version = plain(tried.version.as_deref().unwrap_or_default());
+            format!(
+                "  {} {id} {} {version}",
+                paint(GOOD, "ok     "),
+                paint(DIM, format!("{allowance:>20} "))
+            )
+        }
+        Health::Missing => format!(
+            "  {} {id} to install it: {}",
+            paint(DIM, "missing"),
+            plain(&tried.message)
+        ),
+        Health::Broken => format!(
+            "  {} {id}\n{}",
+            paint(BAD, "broken "),
+            indent(&tried.message, 6)
+        ),
+    }
+}

@@ -1,0 +1,88 @@
+//! `judge list`.
+
+use anyhow::Result;
+use problem::{Checker, Error, Problem};
+use serde_json::{Value, json};
+
+use crate::terminal::{self, BOLD, paint, plain, say};
+use crate::{Context, Status};
+
+pub fn checker_name(problem: &Problem) -> &'static str {
+    match &problem.checker {
+        Checker::Builtin(builtin) => builtin.name(),
+        Checker::Program(..) => "program",
+    }
+}
+
+/// What `list` and `show` both say of a problem.
+pub fn summary(problem: &Problem) -> Value {
+    let limits = problem.limits.base;
+    json!({
+        "problem": problem.id,
+        "title": problem.title,
+        "source": problem.source,
+        "time_limit_ms": limits.time.0.as_millis(),
+        "memory_limit_kib": limits.memory.0 >> 10,
+        "checker": checker_name(problem),
+        "tests": problem.tests.len(),
+    })
+}
+
+pub fn run(context: &Context) -> Result<Status> {
+    let paths = problem::list(&context.flags.problems)?;
+    if paths.is_empty() {
+        let help = "start one with `judge new`, or name another folder with --problems".to_owned();
+        terminal::warning(&Error::in_file(&context.flags.problems, "holds no problems").help(help));
+        return Ok(Status::Success);
+    }
+    let mut status = Status::Success;
+    let mut rows = vec![
+        [
+            "problem", "title", "time", "memory", "tests", "checker", "source",
+        ]
+        .map(String::from),
+    ];
+    for path in paths {
+        match context.read_problem(&path) {
+            Ok(problem) if context.flags.json => terminal::json(&summary(&problem)),
+            Ok(problem) => rows.push([
+                plain(&problem.id),
+                plain(problem.title.replace('\n', " ")),
+                problem.limits.base.time.to_string(),
+                problem.limits.base.memory.to_string(),
+                problem.tests.len().to_string(),
+                checker_name(&problem).to_owned(),
+                plain(
+                    problem
+                        .source
+                        .as_deref()
+                        .unwrap_or_default()
+                        .replace('\n', " "),
+                ),
+            ]),
+            Err(error) => {
+                terminal::error(&error, context.flags.json);
+                status = Status::Usage;
+            }
+        }
+    }
+    if rows.len() > 1 {
+        let width = |column: usize| {
+            rows.iter()
+                .map(|row| row[column].chars().count())
+                .max()
+                .unwrap_or(0)
+        };
+        let widths: [usize; 7] = std::array::from_fn(width);
+        for (index, row) in rows.iter().enumerate() {
+            let cells: Vec<_> = row
+                .iter()
+                .zip(widths)
+                .map(|(cell, width)| format!("{cell:width$}"))
+                .collect();
+            let line = cells.join("  ").trim_end().to_owned();
+            say(if index == 0 { paint(BOLD, line) } else { line });
+        }
+    }
+    Ok(status)
+}

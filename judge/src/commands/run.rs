@@ -1,0 +1,220 @@
+//! `judge run`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use engine::{Engine, Event, Judgement, Options, Source, TestResult, Verdict};
+use problem::{Error, LanguageId, Limits, Problem, ProgramRef, did_you_mean};
+use wildmatch::WildMatch;
+
+use crate::cli::LimitFlags;
+use crate::terminal::{
+    self, BOLD, DIM, Progress, count, headline, indent, paint, plain, say, style_of,
+};
+use crate::{Context, Status};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A problem's name or path
+    problem: PathBuf,
+    /// Source files, folders of sources or executables [default: the reference solution]
+    #[arg(value_name = "SUBMISSION")]
+    submissions: Vec<PathBuf>,
+    /// Go on after a test fails
+    #[arg(long, short)]
+    all: bool,
+    /// Only the tests, or folders of tests, whose name matches; * and ? are wildcards
+    #[arg(long, short, value_name = "GLOB")]
+    tests: Vec<String>,
+    /// The submissions' language, instead of what their extension says
+    #[arg(long, short, value_name = "ID")]
+    language: Option<String>,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Status> {
+    let mut problem = context.problem(&args.problem)?;
+    problem.require_tests()?;
+    select_tests(&mut problem, &args.tests)?;
+    let mut programs: Vec<_> = args.submissions.into_iter().map(ProgramRef::new).collect();
+    if programs.is_empty() {
+        programs.push(problem.any_solution()?.clone());
+    }
+    let language = args.language.map(LanguageId::new);
+    let read = |mut program: ProgramRef| {
+        program.language = language.clone().or(program.language);
+        Source::read(&program, &context.languages)
+    };
+    let sources = programs
+        .into_iter()
+        .map(read)
+        .collect::<problem::Result<Vec<_>>>()?;
+    let options = Options {
+        all: args.all,
+        jobs: context.jobs(),
+        limits: args.limits.into(),
+    };
+    context.with_engine(|engine| {
+        let mut status = Status::Success;
+        for (index, source) in sources.iter().enumerate() {
+            let judgement = if context.flags.json {
+                let judgement = engine.judge(&problem, source, &options, &mut |_| {});
+                terminal::json(&judgement);
+                judgement
+            } else {
+                if index > 0 {
+                    say("");
+                }
+                judge_aloud(engine, &problem, source, &options)
+            };
+            status = status.max(Status::of(judgement.verdict, judgement.is_perfect()));
+        }
+        Ok(status)
+    })
+}
+
+fn select_tests(problem: &mut Problem, globs: &[String]) -> problem::Result<()> {
+    let matcher = |glob: &String| {
+        let (whole, folder) = (
+            WildMatch::new(glob),
+            WildMatch::new(&format!("{}/*", glob.trim_end_matches('/'))),
+        );
+        move |name: &str| whole.matches(name) || folder.matches(name)
+    };
+    let matchers: Vec<_> = globs.iter().map(matcher).collect();
+    let names = || problem.tests.iter().map(|test| test.name.as_str());
+    if let Some((glob, _)) = globs
+        .iter()
+        .zip(&matchers)
+        .find(|(_, matches)| !names().any(matches))
+    {
+        return Err(
+            Error::new(format!("no test matches `{glob}`")).help(did_you_mean(glob, names()))
+        );
+    }
+    if !globs.is_empty() {
+        problem
+            .tests
+            .retain(|test| matchers.iter().any(|matches| matches(test.name.as_str())));
+    }
+    Ok(())
+}
+
+fn judge_aloud(
+    engine: &Engine,
+    problem: &Problem,
+    source: &Source,
+    options: &Options,
+) -> Judgement {
+    say(format!(
+        "{} {}",
+        paint(BOLD, format!("{}:", problem.title)),
+        plain(format!("{} ({})", source.name, source.language.name))
+    ));
+    let progress = Progress::new("building");
+    let width = problem
+        .tests
+        .iter()
+        .map(|test| test.name.as_str().chars().count())
+        .max()
+        .unwrap_or(0);
+    let mut done = 0;
+    let judgement = engine.judge(problem, source, options, &mut |event| match event {
+        Event::Built(limits) => {
+            progress.say(paint(DIM, limits_line(engine, source, limits)));
+            progress.set(format!("0/{}", problem.tests.len()));
+        }
+        Event::Test(result) => {
+            done += 1;
+            progress.say(test_lines(result, width));
+            progress.set(format!("{done}/{}", problem.tests.len()));
+        }
+        Event::Done(_) => {}
+    });
+    drop(progress);
+    say(summary(&judgement, problem.tests.len()));
+    judgement
+}
+
+fn limits_line(engine: &Engine, source: &Source, limits: Limits) -> String {
+    let language = &source.language;
+    let allowance = match language.memory_allowance {
+        problem::Size(0) => String::new(),
+        size => format!(" (+{size} for {})", language.name),
+    };
+    let host = engine.host();
+    let sandbox = host
+        .isolation()
+        .map(|level| format!("; isolation {level}, accounting {}", host.accounting()));
+    format!(
+        "limits: {}, {}{allowance}{}",
+        limits.time,
+        limits.memory,
+        sandbox.unwrap_or_default()
+    )
+}
+
+fn millis(time: Duration) -> String {
+    format!("{:.1} ms", time.as_secs_f64() * 1e3)
+}
+
+fn mebibytes(bytes: u64) -> String {
+    format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
+}
+
+fn test_lines(result: &TestResult, width: usize) -> String {
+    let verdict = result.outcome.verdict;
+    let mut text = format!(
+        "  {} {:width$}",
+        paint(style_of(verdict), format!("{verdict:3}")),
+        plain(&result.name)
+    );
+    if let Some(report) = result.report {
+        text += &format!(
+            " {:>11} {:>11}",
+            millis(report.cpu),
+            mebibytes(report.memory_bytes)
+        );
+    }
+    if !result.outcome.is_perfect() && !result.outcome.message.is_empty() {
+        text += &format!("\n{}", indent(&result.outcome.message, 6));
+    }
+    text
+}
+
+fn summary(judgement: &Judgement, total: usize) -> String {
+    let head = headline(judgement.verdict);
+    let passed = judgement
+        .tests
+        .iter()
+        .filter(|test| test.outcome.verdict == Verdict::Accepted)
+        .count();
+    match judgement.deciding_test() {
+        Some(test) => format!(
+            "{head} on {}: {passed} of {} passed",
+            plain(&test.name),
+            count(total, "test")
+        ),
+        None if judgement.verdict == Verdict::Accepted => {
+            let time = judgement
+                .reports()
+                .map(|report| report.cpu)
+                .max()
+                .unwrap_or_default();
+            let memory = judgement
+                .reports()
+                .map(|report| report.memory_bytes)
+                .max()
+                .unwrap_or(0);
+            format!(
+                "{head}: {}, at most {} and {}",
+                count(passed, "test"),
+                millis(time),
+                mebibytes(memory)
+            )
+        }
+        None => format!("{}\n{head}", indent(&judgement.message, 2)),
+    }
+}

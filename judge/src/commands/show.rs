@@ -1,0 +1,109 @@
+//! `judge show`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use engine::Feed;
+use problem::text::{Keep, excerpt, read_config};
+use problem::{Limits, Problem};
+use serde::Serialize;
+use serde_json::json;
+
+use super::list::{checker_name, summary};
+use crate::terminal::{self, BOLD, indent, paint, plain, say};
+use crate::{Context, Status};
+
+const SAMPLE_LINES: usize = 200;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A problem's name or path
+    problem: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Sample<'a> {
+    name: &'a str,
+    input: String,
+    answer: Option<String>,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Status> {
+    let problem = context.problem(&args.problem)?;
+    let statement = problem
+        .statement
+        .as_ref()
+        .map(|statement| read_config(&statement.path))
+        .transpose()?;
+    let text = |feed: Feed| anyhow::Ok(String::from_utf8_lossy(&feed.to_vec()?).into_owned());
+    let mut samples = Vec::new();
+    for test in problem.tests.iter().filter(|test| test.name.is_sample()) {
+        let answer = test
+            .answer
+            .as_ref()
+            .map(|answer| text(Feed::Answer(&problem, answer)))
+            .transpose()?;
+        samples.push(Sample {
+            name: test.name.as_str(),
+            input: text(Feed::Input(&problem, &test.input))?,
+            answer,
+        });
+    }
+    if context.flags.json {
+        let mut all = summary(&problem);
+        all["statement"] = json!(statement);
+        all["samples"] = json!(samples);
+        for language in problem.limits.by_language.keys() {
+            let Limits { time, memory, .. } = problem.limits.of(language);
+            all["language_limits"][language.as_str()] =
+                json!({ "time_limit_ms": time.0.as_millis(), "memory_limit_kib": memory.0 >> 10 });
+        }
+        terminal::json(&all);
+        return Ok(Status::Success);
+    }
+    show_facts(context, &problem);
+    let body = statement.as_deref().unwrap_or("(There is no statement.)");
+    let untitled = body.strip_prefix("# ").map_or(body, |titled| {
+        titled.split_once('\n').map_or("", |(_, rest)| rest)
+    });
+    say("");
+    for line in untitled.trim().lines() {
+        say(line
+            .strip_prefix("## ")
+            .map_or_else(|| plain(line), |heading| paint(BOLD, heading)));
+    }
+    for (number, sample) in (1..).zip(samples) {
+        for (part, text) in [("input", Some(sample.input)), ("output", sample.answer)] {
+            if let Some(text) = text {
+                let heading = paint(BOLD, format!("Sample {part} {number}"));
+                say(format!(
+                    "\n{heading}\n{}",
+                    indent(&excerpt(&text, Keep::Start, SAMPLE_LINES), 0)
+                ));
+            }
+        }
+    }
+    Ok(Status::Success)
+}
+
+fn show_facts(context: &Context, problem: &Problem) {
+    say(paint(BOLD, &problem.title));
+    if let Some(source) = &problem.source {
+        say(format!("Source:  {}", plain(source)));
+    }
+    let Limits {
+        time,
+        memory,
+        output,
+    } = problem.limits.base;
+    say(format!("Limits:  {time}, {memory}, {output} of output"));
+    for id in problem.limits.by_language.keys() {
+        let name = context
+            .languages
+            .get(id)
+            .map_or(id.as_str(), |language| &language.name);
+        let Limits { time, memory, .. } = problem.limits.of(id);
+        say(format!("         {}: {time}, {memory}", plain(name)));
+    }
+    say(format!("Checker: {}", checker_name(problem)));
+}

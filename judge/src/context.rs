@@ -1,0 +1,73 @@
+//! What every command starts from.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use anyhow::Result;
+use engine::{Engine, Isolation, Languages, Settings};
+use problem::Problem;
+
+use crate::cli::{Accounting, Global};
+use crate::terminal;
+
+pub struct Context {
+    pub flags: Global,
+    pub languages: Languages,
+}
+
+impl Context {
+    pub fn new(flags: Global) -> Result<Self> {
+        Ok(Self {
+            flags,
+            languages: Languages::load()?,
+        })
+    }
+
+    pub fn jobs(&self) -> NonZeroUsize {
+        self.flags.jobs.unwrap_or_else(engine::default_jobs)
+    }
+
+    /// Reads the problem that the user means, without showing its warnings.
+    pub fn read_problem(&self, name: &Path) -> problem::Result<Problem> {
+        Problem::load(
+            &problem::locate(name, &self.flags.problems)?,
+            &self.languages.ids(),
+        )
+    }
+
+    /// Reads the problem that the user means.
+    pub fn problem(&self, name: &Path) -> Result<Problem> {
+        const MOST_SHOWN: usize = 5;
+        let problem = self.read_problem(name)?;
+        problem
+            .warnings
+            .iter()
+            .take(MOST_SHOWN)
+            .for_each(terminal::warning);
+        if let more @ 1.. = problem.warnings.len().saturating_sub(MOST_SHOWN) {
+            terminal::warning(&problem::Error::new(format!(
+                "{more} more; `judge verify` lists them"
+            )));
+        }
+        Ok(problem)
+    }
+
+    /// Does `work` with an engine, and warns if nothing isolated what it ran.
+    pub fn with_engine<T>(&self, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
+        let settings = Settings {
+            isolation: self.flags.sandbox.isolation(),
+            without_cgroups: self.flags.accounting == Accounting::Watch,
+            hidden: vec![self.flags.problems.clone()],
+        };
+        let engine = Engine::new(self.languages.clone(), settings)?;
+        engine.host().on_choice(|isolation| {
+            if isolation == Isolation::None {
+                let message =
+                    "no sandbox: programs can read and change all of your files, the answers too";
+                let help = "`judge doctor` shows what this host offers".to_owned();
+                terminal::warning(&problem::Error::new(message).help(help));
+            }
+        });
+        work(&engine)
+    }
+}

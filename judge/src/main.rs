@@ -1,0 +1,72 @@
+//! The `judge` program: arguments in, text or JSON out.
+
+mod cli;
+mod commands;
+mod context;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use engine::Verdict;
+
+use cli::Cli;
+use context::Context;
+
+/// The exit status. Of several, the greatest stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    Rejected = 1,
+    Usage = 2,
+    JudgeError = 3,
+}
+
+impl Status {
+    fn of(verdict: Verdict, perfect: bool) -> Self {
+        match verdict {
+            Verdict::JudgeError => Self::JudgeError,
+            _ if perfect => Self::Success,
+            _ => Self::Rejected,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    engine::serve_if_helper();
+    engine::interrupt::install();
+    let status = match Cli::try_parse() {
+        Ok(cli) => {
+            let json = cli.global.json;
+            let outcome = Context::new(cli.global).and_then(|context| cli.command.run(&context));
+            outcome.unwrap_or_else(|error| report(&error, json))
+        }
+        Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
+            let text = error.to_string();
+            report(
+                &problem::Error::new(text.trim_start_matches("error: ").trim_end()).into(),
+                true,
+            )
+        }
+        Err(error) => error.exit(),
+    };
+    let status = if terminal::lost_output() {
+        Status::JudgeError
+    } else {
+        status
+    };
+    ExitCode::from(status as u8)
+}
+
+/// What the user wrote is their mistake to mend; any other error is the judge's or the host's.
+fn report(error: &anyhow::Error, json: bool) -> Status {
+    let (error, status) = match error.downcast_ref::<problem::Error>() {
+        Some(error) => (error.clone(), Status::Usage),
+        None => (
+            problem::Error::new(format!("{error:#}")),
+            Status::JudgeError,
+        ),
+    };
+    terminal::error(&error, json);
+    status
+}

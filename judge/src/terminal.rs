@@ -1,0 +1,185 @@
+//! All writing to the user. A closed pipe is not an error: the exit status still tells the result.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use engine::Verdict;
+use indicatif::{ProgressBar, ProgressStyle};
+use problem::text::harmless;
+use serde::Serialize;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
+
+static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
+
+/// Whether standard output could not be written, to a full disk for example.
+pub fn lost_output() -> bool {
+    LOST_OUTPUT.load(Relaxed)
+}
+
+fn write_line(mut stream: impl Write, line: String) {
+    if engine::interrupt::requested() {
+        return;
+    }
+    if let Err(error) = stream.write_all((line + "\n").as_bytes())
+        && error.kind() != ErrorKind::BrokenPipe
+        && !LOST_OUTPUT.swap(true, Relaxed)
+    {
+        note(format!(
+            "{}: cannot write the output: {error}",
+            paint(BAD, "error")
+        ));
+    }
+}
+
+/// A line on standard output. Text from a user must have been through [`paint`] or [`plain`].
+pub fn say(line: impl Display) {
+    write_line(anstream::stdout().lock(), line.to_string());
+}
+
+/// A line on standard error.
+pub fn note(line: impl Display) {
+    if !engine::interrupt::requested() {
+        let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+    }
+}
+
+pub fn json(value: &impl Serialize) {
+    let line = serde_json::to_string(value).unwrap_or_else(|error| {
+        serde_json::json!({ "error": { "message": error.to_string() } }).to_string()
+    });
+    write_line(std::io::stdout().lock(), line);
+}
+
+/// Any text, made harmless.
+pub fn plain(text: impl Display) -> String {
+    harmless(&text.to_string())
+}
+
+/// Any text, made harmless and styled.
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", plain(text))
+}
+
+/// Any text, made harmless, with each line moved right.
+pub fn indent(text: &str, columns: usize) -> String {
+    let lines = plain(text.trim_end());
+    let lines: Vec<_> = lines
+        .lines()
+        .map(|line| format!("{:columns$}{line}", ""))
+        .collect();
+    lines.join("\n")
+}
+
+pub fn style_of(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Accepted => GOOD,
+        Verdict::JudgeError => AnsiColor::Magenta.on_default().bold(),
+        Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => WARN,
+        _ => BAD,
+    }
+}
+
+/// `WA Wrong answer`, in its colour.
+pub fn headline(verdict: Verdict) -> String {
+    let (short, long) = verdict.names();
+    paint(style_of(verdict), format!("{short} {long}"))
+}
+
+/// `1 test`, `2 tests`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn diagnostic(label: String, error: &problem::Error) {
+    let mut text = format!("{label}: {}", plain(error));
+    let quoted = error
+        .file
+        .as_ref()
+        .zip(error.line)
+        .and_then(|(file, number)| {
+            let line = problem::text::read_config(file)
+                .ok()?
+                .lines()
+                .nth(number - 1)?
+                .to_owned();
+            Some((
+                number,
+                problem::text::excerpt(&line, problem::text::Keep::Start, 1),
+            ))
+        });
+    if let Some((number, line)) = quoted {
+        text += &format!("\n{} {line}", paint(DIM, format!("{number:>5} |")));
+    }
+    if let Some(help) = &error.help {
+        text += &format!("\n  {}: {}", paint(BOLD, "help"), plain(help));
+    }
+    note(text);
+}
+
+pub fn warning(error: &problem::Error) {
+    diagnostic(paint(WARN, "warning"), error);
+}
+
+/// An error as the value of the JSON field `error`.
+pub fn error_json(error: &problem::Error) -> serde_json::Value {
+    let help = error
+        .help
+        .as_ref()
+        .map(|help| format!("; {help}"))
+        .unwrap_or_default();
+    let file = error.file.as_ref().map(|file| file.to_string_lossy());
+    serde_json::json!({ "message": error.message.clone() + &help, "file": file, "line": error.line })
+}
+
+pub fn error(error: &problem::Error, as_json: bool) {
+    if as_json {
+        json(&serde_json::json!({ "error": error_json(error) }));
+    } else {
+        diagnostic(paint(BAD, "error"), error);
+    }
+}
+
+/// A line at the bottom of a terminal that says what is going on. In a pipe there is none.
+pub struct Progress(Option<ProgressBar>);
+
+impl Progress {
+    pub fn new(doing: &str) -> Self {
+        let shown = std::io::stdout().is_terminal() && std::io::stderr().is_terminal();
+        let bar = shown.then(|| {
+            let style = ProgressStyle::with_template("{spinner} {wide_msg}");
+            let bar = ProgressBar::new_spinner().with_message(plain(doing));
+            bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+            bar.enable_steady_tick(Duration::from_millis(100));
+            bar
+        });
+        Self(bar)
+    }
+
+    pub fn set(&self, doing: impl Display) {
+        if let Some(bar) = &self.0 {
+            bar.set_message(plain(doing));
+        }
+    }
+
+    /// A line on standard output, above the progress line.
+    pub fn say(&self, line: impl Display) {
+        match &self.0 {
+            Some(bar) => bar.suspend(|| say(line)),
+            None => say(line),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
