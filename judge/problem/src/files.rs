@@ -178,7 +178,7 @@ pub fn tidy(path: &Path) -> PathBuf {
         match component {
             Component::CurDir => {}
             Component::ParentDir if tidied.file_name().is_some() && is_folder() => {
-                drop(tidied.pop())
+                tidied.pop();
             }
             other => tidied.push(other),
         }
