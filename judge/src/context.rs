@@ -52,6 +52,29 @@ impl Context {
         Ok(problem)
     }
 
+    /// Reads a problem in order to change it. Other writers wait until the lock is dropped.
+    pub fn problem_to_change(&self, name: &Path) -> Result<(Problem, setter::Lock)> {
+        let lock = setter::Lock::take(&problem::locate(name, &self.flags.problems)?)?;
+        Ok((self.problem(name)?, lock))
+    }
+
+    /// Does `work` with the setter's tools, showing their progress.
+    pub fn with_workshop<T>(
+        &self,
+        problem: &Problem,
+        work: impl FnOnce(setter::Workshop) -> Result<T>,
+    ) -> Result<T> {
+        self.with_engine(|engine| {
+            let bar = terminal::Progress::new("");
+            work(setter::Workshop {
+                engine,
+                problem,
+                jobs: self.jobs(),
+                progress: &|doing| bar.set(doing),
+            })
+        })
+    }
+
     /// Does `work` with an engine, and warns if nothing isolated what it ran.
     pub fn with_engine<T>(&self, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
         let settings = Settings {

@@ -60,12 +60,15 @@ fn main() -> ExitCode {
 
 /// What the user wrote is their mistake to mend; any other error is the judge's or the host's.
 fn report(error: &anyhow::Error, json: bool) -> Status {
-    let (error, status) = match error.downcast_ref::<problem::Error>() {
-        Some(error) => (error.clone(), Status::Usage),
-        None => (
+    let (error, status) = if let Some(setter::Refusal(error)) = error.downcast_ref() {
+        (error.clone(), Status::Rejected)
+    } else if let Some(error) = error.downcast_ref::<problem::Error>() {
+        (error.clone(), Status::Usage)
+    } else {
+        (
             problem::Error::new(format!("{error:#}")),
             Status::JudgeError,
-        ),
+        )
     };
     terminal::error(&error, json);
     status

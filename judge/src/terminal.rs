@@ -93,9 +93,9 @@ pub fn headline(verdict: Verdict) -> String {
     paint(style_of(verdict), format!("{short} {long}"))
 }
 
-/// `1 test`, `2 tests`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// A score without the noise of floating point.
+pub fn points(score: f64) -> String {
+    ((score * 1e6).round() / 1e6).to_string()
 }
 
 fn diagnostic(label: String, error: &problem::Error) {

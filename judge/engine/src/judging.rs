@@ -13,11 +13,22 @@ use crate::{
     lock,
 };
 
+/// When judging ends before the last test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// At the first test that is not AC.
+    AtFailure,
+    /// At the first TLE, since each further one would take the whole limit.
+    AtTimeout,
+    /// Never.
+    Never,
+}
+
 /// How to judge.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Whether to go on after a failure.
-    pub all: bool,
+    /// When to leave the remaining tests out.
+    pub stop: Stop,
     /// How many tests to run at once.
     pub jobs: NonZeroUsize,
     /// Limits that beat the problem's.
@@ -27,7 +38,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            all: false,
+            stop: Stop::AtFailure,
             jobs: default_jobs(),
             limits: LimitOverrides::default(),
         }
@@ -104,7 +115,7 @@ impl Engine {
         observe(Event::Built(limits));
         let schedule = Schedule {
             tests: &problem.tests,
-            all: options.all,
+            stop: options.stop,
             next: AtomicUsize::new(0),
             dropped: problem
                 .tests
@@ -119,12 +130,7 @@ impl Engine {
             }),
         };
         let jobs = options.jobs.get().min(problem.tests.len());
-        let work = || schedule.work(&jury, &program, limits, jobs);
-        std::thread::scope(|scope| {
-            // Should the host have no threads to spare, this one does it all.
-            (1..jobs).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
-            work();
-        });
+        crate::in_threads(jobs, || schedule.work(&jury, &program, limits, jobs));
         let mut ledger = lock(&schedule.ledger);
         ensure!(
             ledger.settled == problem.tests.len(),
@@ -148,7 +154,7 @@ impl Engine {
 /// drop later tests, so neither the verdict nor the list depends on which thread was quicker.
 struct Schedule<'a> {
     tests: &'a [Test],
-    all: bool,
+    stop: Stop,
     next: AtomicUsize,
     /// The tests whose results are not wanted.
     dropped: Vec<AtomicBool>,
@@ -208,7 +214,12 @@ impl Schedule<'_> {
                 };
                 let verdict = result.outcome.verdict;
                 let hopeless = verdict == Verdict::CompileError || sandbox::interrupt::requested();
-                if hopeless || (verdict != Verdict::Accepted && !self.all) {
+                let stops = match self.stop {
+                    Stop::AtFailure => verdict != Verdict::Accepted,
+                    Stop::AtTimeout => verdict == Verdict::TimeLimit,
+                    Stop::Never => false,
+                };
+                if hopeless || stops {
                     self.dropped[ledger.settled + 1..]
                         .iter()
                         .for_each(|later| later.store(true, Relaxed));

@@ -29,7 +29,7 @@ pub use blob::Blob;
 pub use build::{Built, Program, Role};
 pub use check::{Checked, Checking};
 pub use execute::{Execution, Executor, Feed, Invocation, TOOL_LIMITS};
-pub use judging::{Event, Options, default_jobs};
+pub use judging::{Event, Options, Stop, default_jobs};
 pub use language::{Language, Languages};
 pub use result::{Judgement, Outcome, TestResult, Verdict};
 pub use source::{Source, SourceFile};
@@ -102,4 +102,13 @@ pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex
         .lock()
         .unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Does `work` in so many threads at once, this one among them. Should the host have no threads to
+/// spare, this one does it alone.
+pub fn in_threads(count: usize, work: impl Fn() + Sync) {
+    std::thread::scope(|scope| {
+        (1..count).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, &work)));
+        work();
+    });
 }

@@ -90,7 +90,8 @@ impl Attempt {
 pub struct Trial<'a> {
     problem: &'a Problem,
     executor: Executor<'a>,
-    checking: Checking<'a>,
+    /// The checker.
+    pub checking: Checking<'a>,
 }
 
 impl Trial<'_> {
@@ -100,7 +101,7 @@ impl Trial<'_> {
     }
 
     /// Runs the program on a test without checking its output: AC means only that it ended well.
-    pub fn run(&mut self, test: &Test, cancelled: &dyn Fn() -> bool) -> Attempt {
+    fn run(&mut self, test: &Test, cancelled: &dyn Fn() -> bool) -> Attempt {
         let stdin = Feed::Input(self.problem, &test.input);
         match self.executor.run(&Invocation {
             stdin,
@@ -113,6 +114,28 @@ impl Trial<'_> {
                 output: Some(run.stdout),
             },
             Err(error) => Attempt::failure(&error),
+        }
+    }
+
+    /// What a reference solution of this name prints for a test. That it fails is an error.
+    pub fn answer(&mut self, test: &Test, name: &str) -> Result<Vec<u8>> {
+        match self.run(test, &|| false) {
+            Attempt {
+                outcome:
+                    Outcome {
+                        verdict: Verdict::Accepted,
+                        ..
+                    },
+                output: Some(output),
+                ..
+            } => Ok(output.to_vec()?),
+            Attempt { outcome, .. } => {
+                anyhow::bail!(
+                    "the reference solution {name} gets {}: {}",
+                    outcome.verdict,
+                    outcome.message
+                )
+            }
         }
     }
 

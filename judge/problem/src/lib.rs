@@ -1,5 +1,6 @@
 //! The one model of a problem, and the package formats that read into it.
 
+pub mod archive;
 pub mod config;
 mod error;
 pub mod files;
@@ -15,7 +16,7 @@ mod units;
 
 pub use error::{Error, Result, did_you_mean};
 pub use limits::{LanguageId, LimitOverrides, LimitTable, Limits};
-pub use locate::{list, locate};
+pub use locate::{is_problem, list, locate};
 pub use model::{
     Checker, Data, Group, GroupId, Mode, Problem, ProgramRef, Statement, Test, TestName, Validator,
 };

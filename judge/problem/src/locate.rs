@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::{CONFIG_FILE, Error, Result, did_you_mean, files};
 
-fn looks_like_problem(path: &Path) -> bool {
+/// Whether there seems to be a problem at this path.
+pub fn is_problem(path: &Path) -> bool {
     path.join(CONFIG_FILE).exists() || path.join("tests").is_dir()
 }
 
@@ -14,7 +15,7 @@ pub fn list(problems: &Path) -> Result<Vec<PathBuf>> {
     let entries = files::entries(problems).map_err(|error| error.help(help()))?;
     Ok(entries
         .into_iter()
-        .filter(|path| looks_like_problem(path))
+        .filter(|path| is_problem(path))
         .collect())
 }
 
@@ -25,7 +26,7 @@ pub fn locate(name: &Path, problems: &Path) -> Result<PathBuf> {
     }
     // A contestant's own folder or program may well be named after the problem.
     let candidates = [name.to_owned(), problems.join(name)];
-    let found = (candidates.iter().find(|path| looks_like_problem(path)))
+    let found = (candidates.iter().find(|path| is_problem(path)))
         .or_else(|| candidates.iter().find(|path| path.is_dir()));
     if let Some(path) = found {
         return Ok(files::tidy(path));

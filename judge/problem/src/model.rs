@@ -104,6 +104,16 @@ pub struct Validator {
     pub accepts_zero: bool,
 }
 
+impl Validator {
+    /// One that exits with 0 or 42 for a valid input.
+    pub fn new(program: ProgramRef) -> Self {
+        Self {
+            program,
+            accepts_zero: true,
+        }
+    }
+}
+
 /// The position of a group in [`Problem::groups`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct GroupId(pub usize);
@@ -220,18 +230,6 @@ impl From<Vec<u8>> for Data {
     }
 }
 
-impl Test {
-    /// A test that is not one of a problem's own.
-    pub fn loose(input: Data, answer: Option<Data>) -> Self {
-        Self {
-            name: TestName("input".into()),
-            input,
-            answer,
-            group: GroupId::default(),
-        }
-    }
-}
-
 impl Problem {
     /// A problem with no tests, and every setting at its default.
     pub fn blank(id: &str, root: &Path) -> Self {
@@ -260,6 +258,21 @@ impl Problem {
     /// Reads the problem at a path. `languages` are those that limits may be given for.
     pub fn load(path: &Path, languages: &[LanguageId]) -> Result<Self> {
         crate::native::read(&files::Root::new(path)?, languages)
+    }
+
+    /// A test as it would be if it were stored under this name, without an answer yet.
+    pub fn new_test(&self, name: TestName, input: Data) -> Test {
+        Test {
+            name,
+            input,
+            answer: None,
+            group: GroupId::default(),
+        }
+    }
+
+    /// A test for an input that is not one of the problem's own.
+    pub fn loose_test(&self, input: Data) -> Test {
+        self.new_test(TestName("input".into()), input)
     }
 
     /// An input as programs get it.
@@ -323,6 +336,21 @@ impl Problem {
             Error::in_file(&self.root, "the problem has no reference solution")
                 .help(format!("put one in {}", folder.join("accepted").display()))
         })
+    }
+
+    /// The solution that writes answers. Of several accepted ones, one has to be chosen.
+    pub fn answering_solution(&self) -> Result<&ProgramRef> {
+        if self.reference.is_none()
+            && let Some(second) = self.accepted().nth(1)
+        {
+            let config = self.root.join(crate::CONFIG_FILE);
+            return Err(Error::in_file(
+                config,
+                "several solutions are accepted, and none is the reference",
+            )
+            .help(format!("choose one: reference = \"{}\"", second.name)));
+        }
+        self.any_solution()
     }
 
     /// The folders that no program may see.

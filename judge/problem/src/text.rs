@@ -151,6 +151,11 @@ pub fn harmless(text: &str) -> String {
     shown
 }
 
+/// `1 test`, `2 tests`.
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Which end of a long text to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {

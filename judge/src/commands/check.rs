@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use engine::{Blob, Engine, Feed, Jury, Outcome, Verdict};
+use engine::{Blob, Engine, Feed, Jury, Outcome};
 use problem::{Data, Error, Problem, Test, did_you_mean, files};
 
 use crate::terminal::{self, headline, indent, say};
@@ -86,17 +86,8 @@ fn judge(engine: &Engine, problem: &Problem, mut test: Test, output: &Blob) -> R
     let check = |jury: Jury| {
         if let Some(reference) = reference {
             let program = engine.build_solution(reference, &problem.secrets())?;
-            let attempt = jury
-                .trial(&program, problem.limits.of(&program.language.id))?
-                .run(&test, &|| false);
-            let (Verdict::Accepted, Some(answer)) = (attempt.outcome.verdict, attempt.output)
-            else {
-                anyhow::bail!(
-                    "the reference solution fails on this input: {}",
-                    attempt.outcome.message
-                );
-            };
-            test.answer = Some(answer.to_vec()?.into());
+            let mut trial = jury.trial(&program, problem.limits.of(&program.language.id))?;
+            test.answer = Some(trial.answer(&test, &program.name)?.into());
         }
         Ok(jury.checking().check(&test, Feed::Blob(output)))
     };
@@ -149,7 +140,7 @@ fn find_test(problem: &Problem, input: &Path) -> problem::Result<Test> {
         };
         return match problem.tests.iter().find(is_same) {
             Some(test) => Ok(test.clone()),
-            None => Ok(Test::loose(read_data(input)?, None)),
+            None => Ok(problem.loose_test(read_data(input)?)),
         };
     }
     let name = input.to_string_lossy();

@@ -1,10 +1,15 @@
 //! One module for each command.
 
+mod add_test;
 mod check;
 mod doctor;
+mod generate;
 mod list;
+mod new;
 mod run;
 mod show;
+mod stress;
+mod verify;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -23,6 +28,16 @@ pub enum Command {
     Show(show::Args),
     /// Show what this host can enforce, which languages work, and how to mend the rest
     Doctor,
+    /// Write a small working problem to edit
+    New(new::Args),
+    /// Validate inputs, answer them with the reference solution, and store them as tests
+    AddTest(add_test::Args),
+    /// Write the tests that [[generate]] describes
+    Generate(generate::Args),
+    /// Prove problems sound
+    Verify(verify::Args),
+    /// Find an input on which a submission fails, and shrink it
+    Stress(stress::Args),
 }
 
 impl Command {
@@ -33,6 +48,11 @@ impl Command {
             Self::List => list::run(context),
             Self::Show(args) => show::run(context, &args),
             Self::Doctor => doctor::run(context),
+            Self::New(args) => new::run(context, &args),
+            Self::AddTest(args) => add_test::run(context, args),
+            Self::Generate(args) => generate::run(context, &args),
+            Self::Verify(args) => verify::run(context, args),
+            Self::Stress(args) => stress::run(context, args),
         }
     }
 }

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use engine::{Engine, Event, Judgement, Options, Source, TestResult, Verdict};
+use engine::{Engine, Event, Judgement, Options, Source, Stop, TestResult, Verdict};
+use problem::text::counted;
 use problem::{Error, LanguageId, Limits, Problem, ProgramRef, did_you_mean};
 use wildmatch::WildMatch;
 
 use crate::cli::LimitFlags;
-use crate::terminal::{
-    self, BOLD, DIM, Progress, count, headline, indent, paint, plain, say, style_of,
-};
+use crate::terminal::{self, BOLD, DIM, Progress, headline, indent, paint, plain, say, style_of};
 use crate::{Context, Status};
 
 #[derive(Debug, clap::Args)]
@@ -52,7 +51,11 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         .map(read)
         .collect::<problem::Result<Vec<_>>>()?;
     let options = Options {
-        all: args.all,
+        stop: if args.all {
+            Stop::Never
+        } else {
+            Stop::AtFailure
+        },
         jobs: context.jobs(),
         limits: args.limits.into(),
     };
@@ -195,7 +198,7 @@ fn summary(judgement: &Judgement, total: usize) -> String {
         Some(test) => format!(
             "{head} on {}: {passed} of {} passed",
             plain(&test.name),
-            count(total, "test")
+            counted(total, "test")
         ),
         None if judgement.verdict == Verdict::Accepted => {
             let time = judgement
@@ -210,7 +213,7 @@ fn summary(judgement: &Judgement, total: usize) -> String {
                 .unwrap_or(0);
             format!(
                 "{head}: {}, at most {} and {}",
-                count(passed, "test"),
+                counted(passed, "test"),
                 millis(time),
                 mebibytes(memory)
             )

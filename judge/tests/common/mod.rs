@@ -3,6 +3,8 @@
 // Each test binary uses only a part of this.
 #![allow(dead_code)]
 
+mod draft;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -31,7 +33,10 @@ pub struct Ran {
 impl Ran {
     /// Runs a command to its end with this standard input. A panic fails the test.
     pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
-        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let piped = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = piped.spawn().unwrap();
         // The command need not read it.
         let _ = child.stdin.take().unwrap().write_all(stdin);
@@ -112,9 +117,15 @@ impl Folder {
         let mut command = Command::new(program);
         command
             .current_dir(self.0.path())
-            .env("JUDGE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+            .env(
+                "JUDGE_CACHE",
+                Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
+            )
             .env("JUDGE_PROBLEMS", repository().join("problems"))
-            .env("JUDGE_LANGUAGES", repository().join("judge/tests/common/languages.toml"))
+            .env(
+                "JUDGE_LANGUAGES",
+                repository().join("judge/tests/common/languages.toml"),
+            )
             .env_remove("JUDGE_SANDBOX")
             .env_remove("JUDGE_ACCOUNTING");
         command

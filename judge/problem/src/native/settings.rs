@@ -54,12 +54,7 @@ pub fn apply(
         problem.checker = checker;
     }
     let validator = table.get("validator", |value| program(value, root))?;
-    problem
-        .validators
-        .extend(validator.map(|program| Validator {
-            program,
-            accepts_zero: true,
-        }));
+    problem.validators.extend(validator.map(Validator::new));
     problem.recipes = table
         .get("generate", |value| recipes(value, root))?
         .unwrap_or_default();

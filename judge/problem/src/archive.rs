@@ -1,0 +1,196 @@
+//! Unpacks a zip file that a stranger may have made.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{OpenOptionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+use zip::ZipArchive;
+
+use crate::files::{Root, entries, is_litter};
+use crate::{Error, Result, Size};
+
+const MOST_ENTRIES: usize = 200_000;
+const DEEPEST: usize = 32;
+const LARGEST: Size = Size::mib(8192);
+
+/// Whether the file starts as a zip file does, or is named as one.
+pub fn is_zip(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    let mut starts_so = || {
+        File::open(path)
+            .and_then(|mut file| file.read_exact(&mut magic))
+            .is_ok()
+            && magic == *b"PK\x03\x04"
+    };
+    path.is_file()
+        && (path
+            .extension()
+            .is_some_and(|e| e.eq_ignore_ascii_case("zip"))
+            || starts_so())
+}
+
+/// The contents of an archive, in a temporary folder that goes when this value does.
+#[derive(Debug)]
+pub struct Unpacked {
+    archive: PathBuf,
+    folder: TempDir,
+}
+
+impl Unpacked {
+    /// An empty one, for a reader to fill with what the file `archive` holds.
+    pub fn empty(archive: &Path, temp_dir: &Path) -> Result<Self> {
+        let folder = TempDir::with_prefix_in("package-", temp_dir)
+            .map_err(|error| Error::io(temp_dir, &error))?;
+        Ok(Self {
+            archive: archive.to_owned(),
+            folder,
+        })
+    }
+
+    /// Unpacks a zip file below `temp_dir`. Names stay the bytes that they are, in any encoding.
+    pub fn unzip(path: &Path, temp_dir: &Path) -> Result<Self> {
+        let damaged =
+            |error| Error::in_file(path, format!("cannot be read as a zip file: {error}"));
+        let file = File::open(path).map_err(|error| Error::io(path, &error))?;
+        let mut zip = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
+        if zip.len() > MOST_ENTRIES {
+            return Err(Error::in_file(
+                path,
+                format!("holds more than the limit of {MOST_ENTRIES} files"),
+            ));
+        }
+        let mut total = 0u64;
+        for index in 0..zip.len() {
+            total = total.saturating_add(zip.by_index_raw(index).map_err(damaged)?.size());
+        }
+        if total > LARGEST.0 {
+            return Err(Error::in_file(
+                path,
+                format!("unpacks to more than the limit of {LARGEST}"),
+            ));
+        }
+        let unpacked = Self::empty(path, temp_dir)?;
+        let mut links = Vec::new();
+        for index in 0..zip.len() {
+            let mut entry = zip.by_index(index).map_err(damaged)?;
+            let shown = path.join(entry.name().trim_start_matches('/'));
+            let Some(name) =
+                safe_name(entry.name_raw()).map_err(|why| Error::in_file(&shown, why))?
+            else {
+                continue;
+            };
+            let target = unpacked.folder.path().join(name);
+            let (size, mode) = (entry.size(), entry.unix_mode().unwrap_or(0));
+            let stored = if entry.is_dir() {
+                fs::create_dir_all(&target)
+            } else if entry.is_symlink() {
+                let mut destination = Vec::new();
+                let read = entry.by_ref().take(4096).read_to_end(&mut destination);
+                read.map(|_| links.push((target, destination, shown.clone())))
+            } else {
+                write_file(&target, &mut entry, size, mode)
+            };
+            stored.map_err(|error| Error::io(shown, &error))?;
+        }
+        unpacked.make_links(links)?;
+        Ok(unpacked)
+    }
+
+    /// Links come after all files and folders, so that nothing is made through one.
+    fn make_links(&self, links: Vec<(PathBuf, Vec<u8>, PathBuf)>) -> Result<()> {
+        for (link, _, shown) in &links {
+            let made = fs::create_dir_all(link.parent().unwrap_or(link));
+            made.map_err(|error| Error::io(shown, &error))?;
+        }
+        for (link, destination, shown) in &links {
+            symlink(OsStr::from_bytes(destination), link)
+                .map_err(|error| Error::io(shown, &error))?;
+        }
+        let root = Root::new(self.folder.path())?;
+        for (link, _, shown) in &links {
+            // A link that leads nowhere does harm only to whoever needs it.
+            if link.exists() && root.check(link).is_err() {
+                return Err(Error::in_file(shown, "this link leads out of the archive"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The temporary folder.
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// The top of the contents, below any folders that only wrap them and are not `wanted`.
+    pub fn top(&self, wanted: impl Fn(&Path) -> bool) -> Result<PathBuf> {
+        let mut top = self.path().to_owned();
+        while !wanted(&top) {
+            match &entries(&top)?[..] {
+                [only] if only.is_dir() && !only.is_symlink() => top = only.clone(),
+                _ => break,
+            }
+        }
+        Ok(top)
+    }
+
+    /// A path inside, as the user knows it: `data.zip/1.in`.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        let inside = path
+            .strip_prefix(self.path())
+            .map(|inside| self.archive.iter().chain(inside).collect());
+        inside.unwrap_or_else(|_| path.to_owned())
+    }
+
+    /// The error with its paths as the user knows them.
+    pub fn retell(&self, error: Error) -> Error {
+        let retell = |text: String| {
+            text.replace(
+                &*self.path().to_string_lossy(),
+                &self.archive.to_string_lossy(),
+            )
+        };
+        Error {
+            file: error.file.map(|file| self.shown(&file)),
+            message: retell(error.message),
+            help: error.help.map(retell),
+            line: error.line,
+        }
+    }
+}
+
+/// An entry's path, or `None` for one that is not worth unpacking.
+fn safe_name(raw: &[u8]) -> std::result::Result<Option<PathBuf>, &'static str> {
+    // In GBK a backslash can be the second byte of a character; elsewhere Windows meant a folder.
+    let windows = !raw.contains(&b'/') && std::str::from_utf8(raw).is_ok();
+    let parts = raw.split(|&byte| byte == b'/' || (windows && byte == b'\\'));
+    let parts: Vec<&OsStr> = parts
+        .filter(|part| !matches!(*part, b"" | b"."))
+        .map(OsStr::from_bytes)
+        .collect();
+    if raw.starts_with(b"/") && !parts.is_empty() || parts.contains(&"..".as_ref()) {
+        return Err("this path leads out of the archive");
+    }
+    if parts.len() > DEEPEST {
+        return Err("folders nest too deeply");
+    }
+    // Some dot files, such as `.timelimit`, belong to a package.
+    let in_litter = parts.iter().rev().skip(1).any(|folder| is_litter(folder));
+    Ok((!parts.is_empty() && !in_litter).then(|| parts.into_iter().collect()))
+}
+
+fn write_file(path: &Path, contents: &mut dyn Read, size: u64, mode: u32) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let mut file = File::options()
+        .write(true)
+        .create_new(true)
+        .mode(0o600 | (mode & 0o100))
+        .open(path)?;
+    if io::copy(&mut contents.take(size + 1), &mut file)? != size {
+        return Err(io::Error::other("its size is not what the archive says"));
+    }
+    Ok(())
+}

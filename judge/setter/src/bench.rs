@@ -1,0 +1,273 @@
+//! A problem's own programs, built once and run from many threads.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io;
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use anyhow::{Result, bail, ensure};
+use engine::{
+    Engine, Executor, Feed, Invocation, Jury, Program, TOOL_LIMITS, Trial, Verdict, lock,
+};
+use problem::text::{self, Keep, excerpt};
+use problem::{Data, Limits, Problem, ProgramRef, Test};
+
+/// What the tools work with.
+#[derive(Clone, Copy)]
+pub struct Workshop<'a> {
+    /// The engine that runs programs.
+    pub engine: &'a Engine,
+    /// The problem.
+    pub problem: &'a Problem,
+    /// How many threads to use.
+    pub jobs: NonZeroUsize,
+    /// Is told what is being done.
+    pub progress: &'a (dyn Fn(&str) + Sync),
+}
+
+impl Workshop<'_> {
+    /// A program's path as the setter would name it.
+    pub(crate) fn name_of(&self, program: &ProgramRef) -> String {
+        let folders = self
+            .problem
+            .submissions_dir
+            .iter()
+            .chain([&self.problem.root]);
+        let mut relative = folders.filter_map(|folder| program.path.strip_prefix(folder).ok());
+        relative
+            .next()
+            .unwrap_or(&program.path)
+            .display()
+            .to_string()
+    }
+
+    /// Does `work` on each item, in threads that each have a state of their own. The results are
+    /// in order; after an error no more work is started, and the earliest error is returned.
+    pub(crate) fn map<T: Sync, S, R: Send>(
+        &self,
+        items: &[T],
+        state: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, &T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let results = Mutex::new(Vec::new());
+        self.on_all_cores(items.len(), || {
+            let mut state = state();
+            while !failed.load(Relaxed) && !engine::interrupt::requested() {
+                let index = next.fetch_add(1, Relaxed);
+                let Some(item) = items.get(index) else { break };
+                let result = work(&mut state, item);
+                failed.fetch_or(result.is_err(), Relaxed);
+                lock(&results).push((index, result));
+            }
+        });
+        ensure!(!engine::interrupt::requested(), "interrupted");
+        let mut results = std::mem::take(&mut *lock(&results));
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    pub(crate) fn on_all_cores(&self, at_most: usize, work: impl Fn() + Sync) {
+        engine::in_threads(self.jobs.get().min(at_most), work);
+    }
+
+    /// Builds the validators and these other tools.
+    pub(crate) fn tools<'p>(
+        &self,
+        others: impl IntoIterator<Item = &'p ProgramRef>,
+    ) -> Result<Tools> {
+        let mut wanted: Vec<&ProgramRef> =
+            self.problem.validators.iter().map(|v| &v.program).collect();
+        for program in others {
+            if !wanted.contains(&program) {
+                wanted.push(program);
+            }
+        }
+        let build = |program: &&ProgramRef| {
+            (self.progress)(&format!("building {}", self.name_of(program)));
+            Ok((
+                (*program).clone(),
+                self.engine.build_tool(program, &self.problem.secrets())?,
+            ))
+        };
+        // The first build makes the library that the others would each make too.
+        let (first, rest) = wanted.split_at(wanted.len().min(1));
+        let mut built = first.iter().map(build).collect::<Result<Vec<_>>>()?;
+        built.extend(self.map(rest, || (), |(), program| build(program))?);
+        Ok(Tools(built.into_iter().collect()))
+    }
+
+    /// Builds the solution that writes answers. A problem that needs no answers may lack one.
+    pub(crate) fn answerer(&self) -> Result<Option<Program>> {
+        let problem = self.problem;
+        if !problem.needs_answers() && problem.any_solution().is_err() {
+            return Ok(None);
+        }
+        let reference = problem.answering_solution()?;
+        (self.progress)(&format!("building {}", self.name_of(reference)));
+        self.engine
+            .build_solution(reference, &problem.secrets())
+            .map(Some)
+    }
+}
+
+/// Built validators and generators.
+pub struct Tools(HashMap<ProgramRef, Program>);
+
+/// What the validators say of an input.
+pub enum Validity {
+    /// With what they printed, which is their report on bounds.
+    Valid(String),
+    Invalid(String),
+}
+
+/// One thread's warm sandboxes for the tools.
+pub struct Bench<'a> {
+    shop: Workshop<'a>,
+    tools: &'a Tools,
+    executors: HashMap<&'a ProgramRef, Executor<'a>>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(shop: Workshop<'a>, tools: &'a Tools) -> Self {
+        Self {
+            shop,
+            tools,
+            executors: HashMap::new(),
+        }
+    }
+
+    fn executor(&mut self, program: &ProgramRef) -> Result<&mut Executor<'a>> {
+        let Some((key, built)) = self.tools.0.get_key_value(program) else {
+            bail!("{} is not built", program.path.display())
+        };
+        Ok(match self.executors.entry(key) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(self.shop.engine.executor(
+                built,
+                TOOL_LIMITS,
+                &self.shop.problem.secrets(),
+            )?),
+        })
+    }
+
+    /// A validator that crashes is an error, never a refusal.
+    pub fn validate(&mut self, test: &Test) -> Result<Validity> {
+        let shop = self.shop;
+        let mut bounds = String::new();
+        for validator in &shop.problem.validators {
+            let name = shop.name_of(&validator.program);
+            let stdin = Feed::Input(shop.problem, &test.input);
+            let invocation = Invocation {
+                stdin,
+                env: &[("CHECKER_BOUNDS", "1")],
+                ..Invocation::default()
+            };
+            let run = self.executor(&validator.program)?.run(&invocation)?;
+            let status = run.status(&format!("the validator {name}"))?;
+            let said = run.stdout.preview()?;
+            if status == 42 || (status == 0 && validator.accepts_zero) {
+                bounds += &said;
+                continue;
+            }
+            let reason = excerpt(&(run.stderr + &said), Keep::Start, 5);
+            let silent = format!("{name} exited with status {status}");
+            return Ok(Validity::Invalid(if reason.is_empty() {
+                silent
+            } else {
+                reason
+            }));
+        }
+        Ok(Validity::Valid(bounds))
+    }
+
+    /// What a generator prints, as it would be stored.
+    pub fn generate(&mut self, generator: &ProgramRef, args: &[String]) -> Result<Vec<u8>> {
+        let invocation = Invocation {
+            args: args.iter().map(Into::into).collect(),
+            ..Invocation::default()
+        };
+        let run = self.executor(generator)?.run(&invocation)?;
+        let call = format!("{} {}", self.shop.name_of(generator), args.join(" "));
+        run.require_success(&format!("the generator `{}`", call.trim_end()))?;
+        let bytes = run.stdout.to_vec()?;
+        Ok(if self.shop.problem.normalize {
+            text::clean(&bytes)?
+        } else {
+            bytes
+        })
+    }
+}
+
+/// One thread's warm sandbox for a solution, made when it is first needed.
+pub struct Solver<'a> {
+    jury: &'a Jury<'a>,
+    program: &'a Program,
+    limits: Limits,
+    trial: Option<Trial<'a>>,
+}
+
+impl<'a> Solver<'a> {
+    /// Under the problem's limits.
+    pub fn new(jury: &'a Jury<'a>, program: &'a Program) -> Self {
+        Self::with_limits(jury, program, jury.problem.limits.of(&program.language.id))
+    }
+
+    pub fn with_limits(jury: &'a Jury<'a>, program: &'a Program, limits: Limits) -> Self {
+        Self {
+            jury,
+            program,
+            limits,
+            trial: None,
+        }
+    }
+
+    pub fn problem(&self) -> &'a Problem {
+        self.jury.problem
+    }
+
+    pub fn trial(&mut self) -> Result<&mut Trial<'a>> {
+        let trial = match self.trial.take() {
+            Some(trial) => trial,
+            None => self.jury.trial(self.program, self.limits)?,
+        };
+        Ok(self.trial.insert(trial))
+    }
+
+    /// What the solution prints for a test, not yet checked.
+    pub fn solve(&mut self, test: &Test) -> Result<Vec<u8>> {
+        let program = self.program;
+        self.trial()?.answer(test, &program.name)
+    }
+
+    /// What the solution prints for a test, once the checker has accepted it.
+    pub fn answer(&mut self, test: &Test) -> Result<Data> {
+        let answer = Data::from(self.solve(test)?);
+        let problem = self.jury.problem;
+        let answered = Test {
+            answer: Some(answer.clone()),
+            ..test.clone()
+        };
+        let outcome = self
+            .trial()?
+            .checking
+            .check(&answered, Feed::Answer(problem, &answer));
+        if outcome.verdict != Verdict::Accepted {
+            let (name, verdict) = (&self.program.name, outcome.verdict);
+            bail!(
+                "the checker gives {verdict} to the output of the reference solution {name}: {}",
+                outcome.message
+            );
+        }
+        Ok(answer)
+    }
+}
+
+/// The hash of what programs would read, in hexadecimal.
+pub fn hash(feed: Feed) -> Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    io::copy(&mut feed.open()?, &mut hasher)?;
+    Ok(hasher.finalize().to_hex()[..32].to_owned())
+}

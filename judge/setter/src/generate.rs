@@ -1,0 +1,256 @@
+//! Writes the tests that a problem's recipes describe.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+use engine::{Feed, Source};
+use problem::{Error, Problem, ProgramRef, Test, TestName};
+use serde::Serialize;
+
+use crate::bench::{Bench, Solver, Validity, hash};
+use crate::ledger::{self, Entry, Ledger};
+use crate::store::{Change, Staged, paths_of};
+use crate::{Lock, Refusal, Workshop};
+
+/// What `generate` did.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Generated {
+    /// The tests that were made or changed.
+    pub written: Vec<TestName>,
+    /// How many were right as they stood.
+    pub unchanged: usize,
+    /// Generated tests that no recipe describes any more.
+    pub removed: Vec<TestName>,
+    /// Such tests that were kept, since someone has edited them.
+    pub kept: Vec<TestName>,
+}
+
+/// One test of one recipe.
+pub(crate) struct Order<'a> {
+    pub name: TestName,
+    pub generator: &'a ProgramRef,
+    pub args: Vec<String>,
+}
+
+pub(crate) fn orders(problem: &Problem) -> Vec<Order<'_>> {
+    let all = problem.recipes.iter().flat_map(|recipe| {
+        recipe.tests().map(|(name, args)| Order {
+            name,
+            generator: &recipe.program,
+            args,
+        })
+    });
+    all.collect()
+}
+
+/// The hashes of a test's input and answer.
+type Hashes = (String, Option<String>);
+
+fn hashes(problem: &Problem, test: &Test) -> Result<Hashes> {
+    let answer = test
+        .answer
+        .as_ref()
+        .map(|answer| hash(Feed::Answer(problem, answer)));
+    Ok((
+        hash(Feed::Input(problem, &test.input))?,
+        answer.transpose()?,
+    ))
+}
+
+/// Whether the files, or what is left of them, are the ones that the entry lists.
+fn is_listed((input, answer): &Hashes, entry: &Entry) -> bool {
+    *input == entry.input && (answer.is_none() || *answer == entry.answer)
+}
+
+fn source_hash(shop: Workshop, program: &ProgramRef) -> Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    for file in Source::read_with_headers(program, shop.engine.languages())?.files {
+        // A checkout with other line ends has the same generator.
+        let text = problem::text::clean(&file.bytes).unwrap_or(file.bytes);
+        hasher.update(blake3::hash(&text).as_bytes());
+    }
+    Ok(hasher.finalize().to_string())
+}
+
+/// The hash of all that decides each order's test.
+fn recipe_hashes(shop: Workshop, orders: &[Order]) -> Result<Vec<String>> {
+    let reference = shop
+        .problem
+        .any_solution()
+        .ok()
+        .map(|program| source_hash(shop, program))
+        .transpose()?;
+    let mut generators = HashMap::new();
+    for recipe in &shop.problem.recipes {
+        generators.insert(&recipe.program, source_hash(shop, &recipe.program)?);
+    }
+    let of = |order: &Order| {
+        let parts = [&generators[order.generator]]
+            .into_iter()
+            .chain(&reference)
+            .chain(&order.args);
+        hash(Feed::Bytes(
+            parts.cloned().collect::<Vec<_>>().join("\0").as_bytes(),
+        ))
+    };
+    orders.iter().map(of).collect()
+}
+
+/// Brings the generated tests up to date, all or none. A test that it did not write, or that has
+/// been edited since, is replaced only if `force`.
+pub fn generate(shop: Workshop, lock: &Lock, force: bool) -> Result<Generated> {
+    let problem = shop.problem;
+    let (before, orders) = (ledger::read(problem)?, orders(problem));
+    let stored: HashMap<&TestName, &Test> = problem
+        .tests
+        .iter()
+        .map(|test| (&test.name, test))
+        .collect();
+    let stored_hashes = |name: &TestName| {
+        stored
+            .get(name)
+            .map(|test| hashes(problem, test))
+            .transpose()
+    };
+    let (mut after, mut due, mut done) = (Ledger::new(), Vec::new(), Generated::default());
+    for (order, recipe) in orders.iter().zip(recipe_hashes(shop, &orders)?) {
+        let found = stored_hashes(&order.name)?;
+        let current = found.clone().map(|(input, answer)| Entry {
+            recipe: recipe.clone(),
+            input,
+            answer,
+        });
+        match current.filter(|current| before.get(&order.name) == Some(current) && !force) {
+            Some(current) => drop(after.insert(order.name.clone(), current)),
+            None => due.push((order, recipe, found)),
+        }
+    }
+
+    let mut change = Change::new(&problem.root, lock)?;
+    let made = make(
+        shop,
+        &change,
+        &due.iter().map(|(order, ..)| *order).collect::<Vec<_>>(),
+    )?;
+    for ((order, recipe, found), ((input, answer), staged_input, staged_answer)) in
+        due.into_iter().zip(made)
+    {
+        let (name, entry) = (
+            &order.name,
+            Entry {
+                recipe,
+                input,
+                answer,
+            },
+        );
+        if found != Some((entry.input.clone(), entry.answer.clone())) {
+            let paths = paths_of(problem, name);
+            let listed = before.get(name);
+            let is_ours = found.as_ref().is_none_or(|found| {
+                listed
+                    .into_iter()
+                    .chain([&entry])
+                    .any(|e| is_listed(found, e))
+            });
+            if !is_ours && !force {
+                let why = if listed.is_some() {
+                    "was edited after it was generated"
+                } else {
+                    "is not a generated test"
+                };
+                let help =
+                    "rename it to keep it, or replace it with `judge generate --force`".to_owned();
+                return Err(Refusal(
+                    Error::in_file(&paths[0], format!("{why}, so it is not overwritten"))
+                        .help(help),
+                )
+                .into());
+            }
+            match stored.get(name) {
+                Some(test) => remove_test(&mut change, test),
+                None if listed.is_some() || force => change.remove(paths[1].clone()),
+                None => {}
+            }
+            change.create_test(paths, staged_input, staged_answer);
+            done.written.push(name.clone());
+        }
+        after.insert(name.clone(), entry);
+    }
+    for (name, entry) in before.iter().filter(|(name, _)| !after.contains_key(name)) {
+        match stored_hashes(name)? {
+            Some(found) if is_listed(&found, entry) => {
+                remove_test(&mut change, stored[name]);
+                done.removed.push(name.clone());
+            }
+            Some(_) => done.kept.push(name.clone()),
+            None => {}
+        }
+    }
+    if after != before {
+        let staged = change.stage(Feed::Bytes(ledger::text(&after).as_bytes()))?;
+        change.remove(ledger::path(problem));
+        change.create(staged, ledger::path(problem));
+    }
+    change.commit()?;
+    done.unchanged = orders.len() - done.written.len();
+    Ok(done)
+}
+
+fn remove_test(change: &mut Change, test: &Test) {
+    for path in [&test.input]
+        .into_iter()
+        .chain(&test.answer)
+        .filter_map(|data| data.path())
+    {
+        change.remove(path.to_owned());
+    }
+}
+
+/// Generates, validates, answers and stages each order.
+fn make(
+    shop: Workshop,
+    change: &Change,
+    orders: &[&Order],
+) -> Result<Vec<(Hashes, Staged, Option<Staged>)>> {
+    if orders.is_empty() {
+        return Ok(Vec::new());
+    }
+    let problem = shop.problem;
+    let answerer = shop.answerer()?;
+    let tools = shop.tools(orders.iter().map(|order| order.generator))?;
+    let jury = shop.engine.jury(problem)?;
+    let make_one = |bench: &mut Bench, solver: Option<&mut Solver>, order: &Order| {
+        let mut test = problem.new_test(
+            order.name.clone(),
+            bench.generate(order.generator, &order.args)?.into(),
+        );
+        if let Validity::Invalid(reason) = bench.validate(&test)? {
+            let message = format!(
+                "the validator refuses {}, made with `{}`: {reason}",
+                order.name,
+                order.args.join(" ")
+            );
+            return Err(Refusal(Error::in_file(&order.generator.path, message)).into());
+        }
+        test.answer = solver.map(|solver| solver.answer(&test)).transpose()?;
+        let answer = test
+            .answer
+            .as_ref()
+            .map(|answer| change.stage(Feed::Answer(problem, answer)));
+        anyhow::Ok((
+            hashes(problem, &test)?,
+            change.stage(Feed::Input(problem, &test.input))?,
+            answer.transpose()?,
+        ))
+    };
+    let state = || {
+        (
+            Bench::new(shop, &tools),
+            answerer.as_ref().map(|program| Solver::new(&jury, program)),
+        )
+    };
+    shop.map(orders, state, |(bench, solver), order| {
+        (shop.progress)(&format!("generating {}", order.name));
+        make_one(bench, solver.as_mut(), order).with_context(|| order.name.clone())
+    })
+}

@@ -1,0 +1,217 @@
+//! The inputs and the answers.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use engine::{Feed, Jury, Verdict};
+use problem::text::counted;
+use problem::{Data, Problem, Test};
+
+use super::Verified;
+use crate::bench::{Bench, Tools, Validity, hash};
+use crate::generate::orders;
+use crate::{Workshop, ledger};
+
+pub fn duplicates(problem: &Problem, report: &mut Verified) -> Result<Option<String>> {
+    let mut seen = HashMap::new();
+    for test in &problem.tests {
+        let first = seen
+            .entry(hash(Feed::Input(problem, &test.input))?)
+            .or_insert(test);
+        if first.name != test.name {
+            report.error(format!("{} is a duplicate of {}", test.name, first.name));
+        }
+    }
+    Ok((problem.tests.len() > 1).then(|| "no two tests have the same input".into()))
+}
+
+/// Validates each test. A validator that breaks down would do so on the rest as well.
+fn validate_all(shop: Workshop, tools: &Tools, tests: &[Test]) -> Result<Vec<Validity>> {
+    shop.map(
+        tests,
+        || Bench::new(shop, tools),
+        |bench, test| {
+            (shop.progress)(&format!("validating {}", test.name));
+            bench
+                .validate(test)
+                .map_err(|error| anyhow::anyhow!("{}: {error:#}", test.name))
+        },
+    )
+}
+
+pub fn inputs(shop: Workshop, tools: &Tools, report: &mut Verified) -> Result<Option<String>> {
+    let problem = shop.problem;
+    if problem.validators.is_empty() || problem.tests.is_empty() {
+        return Ok(None);
+    }
+    let mut bounds = Bounds::default();
+    for (test, validity) in problem
+        .tests
+        .iter()
+        .zip(validate_all(shop, tools, &problem.tests)?)
+    {
+        match validity {
+            Validity::Valid(printed) => bounds.add(&printed),
+            Validity::Invalid(reason) => {
+                report.error(format!("{} is not a valid input: {reason}", test.name))
+            }
+        }
+    }
+    for (name, ends) in &bounds.0 {
+        for (side, (_, value)) in ["lower", "upper"]
+            .iter()
+            .zip(ends)
+            .filter(|(_, (reached, _))| !reached)
+        {
+            report.warning(format!(
+                "no test reaches the {side} bound of `{name}`, {value}"
+            ));
+        }
+    }
+    let reaching = if bounds.0.is_empty() {
+        ""
+    } else {
+        ", and they reach every bound"
+    };
+    Ok(Some(format!(
+        "{}{reaching}",
+        counted(problem.tests.len(), "valid input")
+    )))
+}
+
+/// For each name that the validator reads: whether its lower and upper bound were reached, and
+/// what they are.
+#[derive(Default)]
+struct Bounds(BTreeMap<String, [(bool, String); 2]>);
+
+impl Bounds {
+    fn add(&mut self, printed: &str) {
+        for line in printed.lines() {
+            let fields: Vec<&str> = line.split('\t').collect();
+            if let ["bound", name, at_low, at_high, low, high] = fields[..] {
+                let ends = self.0.entry(name.to_owned()).or_default();
+                for (end, (reached, value)) in ends.iter_mut().zip([(at_low, low), (at_high, high)])
+                {
+                    *end = (end.0 || reached == "1", value.to_owned());
+                }
+            }
+        }
+    }
+}
+
+pub fn invalid_inputs(
+    shop: Workshop,
+    tools: &Tools,
+    report: &mut Verified,
+) -> Result<Option<String>> {
+    let problem = shop.problem;
+    if problem.validators.is_empty() || problem.invalid_inputs.is_empty() {
+        return Ok(None);
+    }
+    let as_test = |(name, path): &(_, std::path::PathBuf)| {
+        problem.new_test(Clone::clone(name), Data::File(path.clone()))
+    };
+    let tests: Vec<Test> = problem.invalid_inputs.iter().map(as_test).collect();
+    // These are read as they are stored, since a wrong line end may be their very point.
+    let raw = Problem {
+        normalize: false,
+        ..problem.clone()
+    };
+    for (test, validity) in tests.iter().zip(validate_all(
+        Workshop {
+            problem: &raw,
+            ..shop
+        },
+        tools,
+        &tests,
+    )?) {
+        if matches!(validity, Validity::Valid(_)) {
+            report.error(format!(
+                "the validator accepts {}, which it must refuse",
+                test.name
+            ));
+        }
+    }
+    Ok(Some(format!(
+        "the validator refuses {}",
+        counted(tests.len(), "invalid input")
+    )))
+}
+
+pub fn generated(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
+    let problem = shop.problem;
+    let orders = orders(problem);
+    let mut stored: HashMap<_, _> = problem
+        .tests
+        .iter()
+        .map(|test| (&test.name, test))
+        .collect();
+    let tools = shop.tools(orders.iter().map(|order| order.generator))?;
+    let faults = shop.map(&orders, || Bench::new(shop, &tools), |bench, order| {
+        let name = &order.name;
+        (shop.progress)(&format!("generating {name}"));
+        let Some(test) = stored.get(name) else {
+            return Ok(Some(format!("the generated test {name} is missing; run `judge generate`")));
+        };
+        let fresh = bench.generate(order.generator, &order.args)?;
+        Ok(if fresh == Feed::Input(problem, &test.input).to_vec()? {
+            None
+        } else if fresh == bench.generate(order.generator, &order.args)? {
+            Some(format!("the generated test {name} is out of date or was edited; run `judge generate`"))
+        } else {
+            let generator = shop.name_of(order.generator);
+            Some(format!("{name} is not reproducible: {generator} prints something else each time; seed it with {{seed}}"))
+        })
+    })?;
+    faults
+        .into_iter()
+        .flatten()
+        .for_each(|fault| report.error(fault));
+    for order in &orders {
+        stored.remove(&order.name);
+    }
+    for name in ledger::read(problem)?
+        .keys()
+        .filter(|name| stored.contains_key(name))
+    {
+        report.error(format!("the generated test {name} is out of date: nothing describes it any more; run `judge generate`"));
+    }
+    Ok((!orders.is_empty()).then(|| {
+        format!(
+            "{}, up to date and reproducible",
+            counted(orders.len(), "generated test")
+        )
+    }))
+}
+
+pub fn answers(shop: Workshop, jury: &Jury, report: &mut Verified) -> Result<Option<String>> {
+    let problem = shop.problem;
+    (shop.progress)("checking the answers");
+    let answered: Vec<_> = problem
+        .tests
+        .iter()
+        .filter_map(|test| Some((test, test.answer.as_ref()?)))
+        .collect();
+    shop.map(
+        &answered,
+        || jury.checking(),
+        |checking, (test, answer)| {
+            let outcome = checking.check(test, Feed::Answer(problem, answer));
+            let fault = format!(
+                "the checker gives {} to the answer of {}: {}",
+                outcome.verdict, test.name, outcome.message
+            );
+            match outcome.verdict {
+                Verdict::Accepted => Ok(None),
+                // A checker that breaks down would do so on the rest as well.
+                Verdict::JudgeError => Err(anyhow::anyhow!(fault)),
+                _ => Ok(Some(fault)),
+            }
+        },
+    )?
+    .into_iter()
+    .flatten()
+    .for_each(|fault| report.error(fault));
+    Ok((!answered.is_empty())
+        .then(|| format!("the checker accepts {}", counted(answered.len(), "answer"))))
+}

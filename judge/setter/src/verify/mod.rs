@@ -1,0 +1,148 @@
+//! Proves a problem sound, or says where it is not.
+
+mod attack;
+mod data;
+mod statement;
+mod submissions;
+mod timing;
+
+use anyhow::Result;
+use engine::{Judgement, Verdict};
+use problem::{Error, TestName};
+use serde::Serialize;
+
+use crate::Workshop;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The problem is not sound.
+    Error,
+    /// It could be better.
+    Warning,
+}
+
+/// Something wrong with a problem.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// How much it matters.
+    pub severity: Severity,
+    /// What and where.
+    pub message: String,
+}
+
+/// How one of the problem's submissions did.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    /// Its path below the submissions folder.
+    pub path: String,
+    /// Its verdict, unless it could not be judged.
+    pub verdict: Option<Verdict>,
+    /// Whether that is what it must get, or it was skipped.
+    pub ok: bool,
+    /// Whether its language is not installed.
+    pub skipped: bool,
+    /// The test that decided its verdict.
+    pub test: Option<TestName>,
+    /// The reason for its verdict, or for skipping it.
+    pub message: String,
+    /// Its points, on a scored problem.
+    pub score: Option<f64>,
+    /// All of its results.
+    #[serde(skip)]
+    pub judgement: Option<Judgement>,
+}
+
+/// All that `verify` found.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Verified {
+    /// The problem's ID.
+    pub problem: String,
+    /// Whether there is no error.
+    pub ok: bool,
+    /// Errors first.
+    pub findings: Vec<Finding>,
+    /// The problem's submissions.
+    pub submissions: Vec<Row>,
+    /// The checks that were made and found nothing.
+    pub passed: Vec<String>,
+    /// The time limit's margins, with the arithmetic.
+    pub timing: Vec<String>,
+    /// The shortest round time limit that leaves accepted solutions their margin.
+    pub suggested_time_limit_ms: Option<u64>,
+}
+
+impl Verified {
+    fn note(&mut self, severity: Severity, message: impl std::fmt::Display) {
+        let message = problem::text::harmless(&format!("{message:#}"));
+        // A tool that does not compile stops several checks for the same reason.
+        if !self
+            .findings
+            .iter()
+            .rev()
+            .take(100)
+            .any(|finding| finding.message == message)
+        {
+            self.findings.push(Finding { severity, message });
+        }
+    }
+
+    fn error(&mut self, message: impl std::fmt::Display) {
+        self.note(Severity::Error, message);
+    }
+
+    fn warning(&mut self, message: impl std::fmt::Display) {
+        self.note(Severity::Warning, message);
+    }
+
+    /// Makes a check. It returns what it showed, which counts only if it found nothing.
+    fn check(&mut self, check: impl FnOnce(&mut Self) -> Result<Option<String>>) {
+        let before = self.findings.len();
+        match check(self) {
+            Ok(shown) => self
+                .passed
+                .extend(shown.filter(|_| self.findings.len() == before)),
+            Err(error) => self.error(engine::Outcome::failure(&error).message),
+        }
+    }
+}
+
+fn with_help(error: &Error) -> String {
+    error
+        .help
+        .as_ref()
+        .map_or(error.to_string(), |help| format!("{error}; {help}"))
+}
+
+/// Makes every check. Whatever goes wrong is a finding.
+pub fn verify(shop: Workshop) -> Verified {
+    let problem = shop.problem;
+    let mut report = Verified {
+        problem: problem.id.clone(),
+        ..Verified::default()
+    };
+    report.check(|report| statement::check(problem, report));
+    report.check(|report| data::duplicates(problem, report));
+    report.check(|report| {
+        let tools = shop.tools([])?;
+        report.check(|report| data::inputs(shop, &tools, report));
+        report.check(|report| data::invalid_inputs(shop, &tools, report));
+        attack::validators(shop, &tools, report)
+    });
+    report.check(|report| data::generated(shop, report));
+    report.check(|report| {
+        problem.require_tests()?;
+        let jury = shop.engine.jury(problem)?;
+        report.check(|report| data::answers(shop, &jury, report));
+        report.check(|report| submissions::check(shop, report));
+        report.check(|report| attack::checker(shop, &jury, report));
+        timing::check(shop, report)
+    });
+    report.findings.sort_by_key(|finding| finding.severity);
+    report.ok = report
+        .findings
+        .iter()
+        .all(|finding| finding.severity != Severity::Error);
+    report
+}

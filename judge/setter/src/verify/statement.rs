@@ -1,0 +1,51 @@
+//! The configuration and the statement.
+
+use anyhow::Result;
+use problem::Problem;
+use problem::files::Root;
+use pulldown_cmark::{Event, Parser, Tag};
+
+use super::{Verified, with_help};
+
+pub fn check(problem: &Problem, report: &mut Verified) -> Result<Option<String>> {
+    problem
+        .warnings
+        .iter()
+        .for_each(|warning| report.warning(with_help(warning)));
+    if !problem.tests.iter().any(|test| test.name.is_sample()) {
+        report.warning("there is no sample; add one with `judge add-test --sample`");
+    }
+    if problem.validators.is_empty() {
+        report.warning("there is no validator, so nothing shows that the inputs are valid");
+    }
+    let Some(statement) = &problem.statement else {
+        report.warning("there is no statement; write statement.md");
+        return Ok(None);
+    };
+    let (name, text) = (
+        statement.path.display(),
+        problem::text::read_config(&statement.path)?,
+    );
+    if text
+        .lines()
+        .all(|line| line.trim().is_empty() || line.starts_with('#'))
+    {
+        report.error(format!("{name}: the statement is empty"));
+    }
+    let root = Root::new(&problem.root)?;
+    for event in Parser::new(&text) {
+        if let Event::Start(Tag::Image { dest_url, .. }) = event
+            && !dest_url.contains(':')
+            && root
+                .check(&statement.path.with_file_name(&*dest_url))
+                .is_err()
+        {
+            report.error(format!(
+                "{name}: the statement's image `{dest_url}` is not in the problem's folder"
+            ));
+        }
+    }
+    Ok(Some(
+        "the configuration and the statement are in order".into(),
+    ))
+}

@@ -1,0 +1,121 @@
+//! Each submission against the verdict that is expected of it.
+
+use anyhow::Result;
+use engine::{Judgement, MissingTool, Options, Role, Source, Stop, Verdict};
+use problem::text::counted;
+use problem::{Expectation, Submission};
+
+use super::{Row, Verified, with_help};
+use crate::Workshop;
+
+/// What is expected, if the judgement falls short of it.
+fn unmet(expectation: Expectation, judgement: &Judgement) -> Option<&'static str> {
+    use Verdict::*;
+    let verdict = judgement.verdict;
+    let (met, wanted) = match expectation {
+        Expectation::Accepted => (judgement.is_perfect(), "AC"),
+        Expectation::WrongAnswer => (matches!(verdict, WrongAnswer | PresentationError), "WA"),
+        Expectation::TimeLimitExceeded => (verdict == TimeLimit, "TLE"),
+        Expectation::MemoryLimitExceeded => (verdict == MemoryLimit, "MLE"),
+        Expectation::RunTimeError => (verdict == RuntimeError, "RE"),
+        Expectation::Rejected => (
+            !judgement.is_perfect() && !matches!(verdict, CompileError | JudgeError),
+            "a rejection",
+        ),
+    };
+    (!met).then_some(wanted)
+}
+
+fn unjudged(submission: &Submission, skipped: bool, message: String) -> Row {
+    let path = submission.name.clone();
+    Row {
+        path,
+        verdict: None,
+        ok: skipped,
+        skipped,
+        test: None,
+        message,
+        score: None,
+        judgement: None,
+    }
+}
+
+pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
+    let Workshop {
+        engine, problem, ..
+    } = shop;
+    if let Err(error) = problem.any_solution() {
+        report.error(with_help(&error));
+    }
+    // Builds are independent, and take most of the time.
+    let sources = shop.map(
+        &problem.submissions,
+        || (),
+        |(), submission| {
+            (shop.progress)(&format!("building {}", submission.name));
+            let source = match Source::read(&submission.program, engine.languages()) {
+                Ok(source) => source,
+                Err(error) => return Ok(Err(unjudged(submission, false, error.message))),
+            };
+            Ok(
+                match engine.build(&source, Role::Submission, &problem.secrets()) {
+                    Err(error) if error.is::<MissingTool>() => {
+                        Err(unjudged(submission, true, error.to_string()))
+                    }
+                    _ => Ok(source),
+                },
+            )
+        },
+    )?;
+    let options = Options {
+        stop: Stop::AtTimeout,
+        jobs: shop.jobs,
+        ..Options::default()
+    };
+    for (submission, source) in problem.submissions.iter().zip(sources) {
+        let name = &submission.name;
+        let source = match source {
+            Ok(source) => source,
+            Err(row) => {
+                match row.skipped {
+                    true => report.warning(format!("{name} is skipped: {}", row.message)),
+                    false => report.error(format!("{name}: {}", row.message)),
+                }
+                report.submissions.push(row);
+                continue;
+            }
+        };
+        (shop.progress)(&format!("judging {name}"));
+        let judgement = engine.judge(problem, &source, &options, &mut |_| {});
+        let test = judgement.deciding_test().map(|test| test.name.clone());
+        let wanted = unmet(submission.expectation, &judgement);
+        if let Some(wanted) = wanted {
+            let place = test
+                .as_ref()
+                .map(|test| format!(" on {test}"))
+                .unwrap_or_default();
+            let fault = format!(
+                "{name} must get {wanted}, but gets {}{place}: {}",
+                judgement.verdict, judgement.message
+            );
+            report.error(fault.trim_end_matches([':', ' ']));
+        }
+        report.submissions.push(Row {
+            path: name.clone(),
+            verdict: Some(judgement.verdict),
+            ok: wanted.is_none(),
+            skipped: false,
+            test,
+            message: judgement.message.clone(),
+            score: judgement.score,
+            judgement: Some(judgement),
+        });
+    }
+    let judged = report.submissions.iter().filter(|row| !row.skipped).count();
+    Ok((judged > 0).then(|| {
+        format!(
+            "{} with the expected verdict",
+            counted(judged, "submission")
+        )
+    }))
+}

@@ -1,0 +1,8 @@
+//! Adds in 64 bits.
+
+fn main() {
+    let input = std::io::read_to_string(std::io::stdin()).unwrap();
+    let numbers = input.split_whitespace().skip(1);
+    let sum: i64 = numbers.map(|word| word.parse::<i64>().unwrap()).sum();
+    println!("{sum}");
+}

@@ -1,0 +1,112 @@
+//! `judge add-test`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use problem::text::counted;
+use problem::{Error, TestName};
+use serde_json::json;
+use setter::{Added, Candidate, Intake, Naming};
+
+use super::check::read_data;
+use crate::terminal::{self, GOOD, WARN, paint, plain, say, style_of};
+use crate::{Context, Status};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A problem's name or path
+    problem: PathBuf,
+    /// Input files, folders or zip files of inputs and answers, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The test's name, or the stem of several [default: the next free number]
+    #[arg(long)]
+    name: Option<TestName>,
+    /// Store it in tests/sample instead of tests/secret
+    #[arg(long)]
+    sample: bool,
+    /// The answer to a single input, to be checked and stored instead of the reference solution's
+    #[arg(long, value_name = "FILE")]
+    answer: Option<PathBuf>,
+    /// Keep trailing spaces and blank lines
+    #[arg(long)]
+    exact: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Status> {
+    let (stored, streams): (Vec<_>, Vec<_>) = args
+        .inputs
+        .into_iter()
+        .partition(|path| path.is_file() || path.is_dir());
+    let mut streamed = Vec::new();
+    for path in streams {
+        let input = read_data(&path)?;
+        let origin = if path == *"-" {
+            "standard input".into()
+        } else {
+            path
+        };
+        streamed.push(Candidate {
+            origin,
+            input,
+            answer: None,
+        });
+    }
+    let answer = args.answer.as_deref().map(read_data).transpose()?;
+    let (problem, lock) = context.problem_to_change(&args.problem)?;
+    let naming = Naming {
+        name: args.name,
+        sample: args.sample,
+    };
+    let added = context.with_workshop(&problem, |shop| {
+        let mut intake = Intake::default();
+        intake.add_paths(&stored, shop.engine.host().work_dir())?;
+        intake.candidates.extend(streamed);
+        intake.warnings.iter().for_each(terminal::warning);
+        match (&mut intake.candidates[..], answer) {
+            ([only], Some(answer)) => only.answer = Some(answer),
+            (_, Some(_)) => return Err(Error::new("--answer goes with exactly one input").into()),
+            _ => {}
+        }
+        setter::add_tests(shop, &lock, &intake.candidates, &naming, args.exact)
+    })?;
+    if context.flags.json {
+        terminal::json(&json!({ "problem": problem.id, "added": added }));
+    } else {
+        added
+            .iter()
+            .for_each(|test| show(test, problem.submissions.len()));
+    }
+    Ok(Status::Success)
+}
+
+pub fn show(test: &Added, submissions: usize) {
+    say(format!(
+        "{} {} from {}",
+        paint(GOOD, "Added"),
+        plain(&test.name),
+        plain(&test.from)
+    ));
+    for note in &test.notes {
+        say(format!("  note: {}", plain(note)));
+    }
+    if submissions > 0 {
+        say(format!(
+            "  it catches {} of {}",
+            test.catches.len(),
+            counted(submissions, "submission")
+        ));
+    }
+    for catch in &test.catches {
+        let alarm = if catch.expected {
+            String::new()
+        } else {
+            paint(WARN, "  (it is meant to be accepted)")
+        };
+        say(format!(
+            "    {} {}{alarm}",
+            paint(style_of(catch.verdict), format!("{:3}", catch.verdict)),
+            plain(&catch.path)
+        ));
+    }
+}

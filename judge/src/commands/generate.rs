@@ -1,0 +1,48 @@
+//! `judge generate`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::terminal::{self, plain, say};
+use crate::{Context, Status};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A problem's name or path
+    problem: PathBuf,
+    /// Run every generator again, and replace tests of the same names even if they were edited
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Status> {
+    let (problem, lock) = context.problem_to_change(&args.problem)?;
+    let done = context.with_workshop(&problem, |shop| setter::generate(shop, &lock, args.force))?;
+    if context.flags.json {
+        let mut object = json!(done);
+        object["problem"] = json!(problem.id);
+        terminal::json(&object);
+        return Ok(Status::Success);
+    }
+    let kept = " (no longer generated, but it was edited)";
+    for (verb, names, why) in [
+        ("wrote", &done.written, ""),
+        ("removed", &done.removed, ""),
+        ("kept", &done.kept, kept),
+    ] {
+        names
+            .iter()
+            .for_each(|name| say(format!("  {verb} {}{why}", plain(name))));
+    }
+    let (written, unchanged, removed) = (done.written.len(), done.unchanged, done.removed.len());
+    say(format!(
+        "{}: {written} written, {unchanged} up to date, {removed} removed",
+        plain(&problem.id)
+    ));
+    if problem.recipes.is_empty() {
+        say("Its problem.toml has no [[generate]] entry.");
+    }
+    Ok(Status::Success)
+}

@@ -1,0 +1,32 @@
+//! `judge new`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::terminal::{self, plain, say};
+use crate::{Context, Status};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The folder to make
+    dir: PathBuf,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Status> {
+    let files = setter::scaffold(&args.dir)?;
+    if context.flags.json {
+        terminal::json(&json!({ "path": args.dir.to_string_lossy(), "files": files }));
+    } else {
+        let dir = plain(args.dir.display());
+        say(format!(
+            "Wrote a problem to {dir}:\n  {}",
+            files.join("\n  ")
+        ));
+        say(format!(
+            "Edit it, then run `judge generate {dir}` and `judge verify {dir}`."
+        ));
+    }
+    Ok(Status::Success)
+}

@@ -1,0 +1,251 @@
+//! `judge stress`.
+
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::Result;
+use checker::Protocol;
+use engine::{Source, Verdict};
+use problem::text::{Keep, counted, excerpt};
+use problem::{Checker, Error, LanguageId, Problem, ProgramRef, Recipe, TestName, Time, Validator};
+use serde_json::json;
+use setter::{Candidate, Counterexample, Naming, StressOptions, Stressed};
+
+use crate::cli::LimitFlags;
+use crate::terminal::{self, BOLD, GOOD, headline, indent, paint, plain, say};
+use crate::{Context, Status};
+
+const SHOWN_LINES: usize = 40;
+
+#[derive(Debug, clap::Args)]
+#[command(allow_missing_positional = true)]
+pub struct Args {
+    /// A problem's name or path; without one, give --generator and --reference
+    problem: Option<PathBuf>,
+    /// The program to break
+    submission: PathBuf,
+    /// How long to search
+    #[arg(long = "for", value_name = "TIME", default_value = "30s")]
+    search_for: Time,
+    /// How long to shrink, at most
+    #[arg(long, value_name = "TIME", default_value = "15s")]
+    shrink_for: Time,
+    /// Repeat an earlier search [default: a new one each time]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Add the input to the problem as a test of this name
+    #[arg(long, value_name = "NAME", requires = "problem")]
+    save: Option<TestName>,
+    /// The submission's language, instead of what its extension says
+    #[arg(long, short, value_name = "ID")]
+    language: Option<String>,
+    #[command(flatten)]
+    limits: LimitFlags,
+    #[command(flatten)]
+    programs: Programs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Programs, instead of the problem's")]
+struct Programs {
+    /// Prints one input
+    #[arg(long, value_name = "FILE", required_unless_present = "problem")]
+    generator: Option<PathBuf>,
+    /// The generator's arguments; {seed} is a fresh seed, and {1..50} a size that starts small
+    #[arg(
+        long,
+        value_name = "ARGS",
+        default_value = "{seed}",
+        requires = "generator",
+        allow_hyphen_values = true
+    )]
+    args: String,
+    /// Solves it correctly, however slowly
+    #[arg(long, value_name = "FILE", required_unless_present = "problem")]
+    reference: Option<PathBuf>,
+    /// Exits with 0 or 42 for a valid input; with one, the input's text is shrunk too
+    #[arg(long, value_name = "FILE")]
+    validator: Option<PathBuf>,
+    /// Judges an output, where several are right
+    #[arg(long, value_name = "FILE", requires = "protocol")]
+    checker: Option<PathBuf>,
+    /// The checker's protocol: testlib, icpc, cms or hustoj
+    #[arg(long, requires = "checker")]
+    protocol: Option<Protocol>,
+}
+
+impl Programs {
+    fn apply(self, problem: &mut Problem) -> problem::Result<()> {
+        if let Some(generator) = self.generator {
+            let args = shlex::split(&self.args)
+                .ok_or_else(|| Error::new("--args: a quote is not closed"))?;
+            let recipe = "stress"
+                .parse()
+                .and_then(|name| Recipe::new(name, ProgramRef::new(generator), &args, 1));
+            problem.recipes = vec![recipe.map_err(|cause| Error::new(format!("--args: {cause}")))?];
+            problem.tests.clear();
+        }
+        problem.reference = self
+            .reference
+            .map(ProgramRef::new)
+            .or(problem.reference.take());
+        if let Some(validator) = self.validator {
+            problem.validators = vec![Validator::new(ProgramRef::new(validator))];
+        }
+        if let Some((program, protocol)) = self.checker.zip(self.protocol) {
+            problem.checker = Checker::Program(ProgramRef::new(program), protocol);
+        }
+        Ok(())
+    }
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Status> {
+    let mut problem = match &args.problem {
+        Some(name) => context.problem(name)?,
+        None => Problem::blank("stress", Path::new("")),
+    };
+    args.programs.apply(&mut problem)?;
+    let submission = ProgramRef {
+        language: args.language.map(LanguageId::new),
+        ..ProgramRef::new(args.submission)
+    };
+    let source = Source::read(&submission, &context.languages)?;
+    let now = || {
+        SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .subsec_nanos()
+            .into()
+    };
+    let seed = args.seed.unwrap_or_else(now);
+    let options = StressOptions {
+        search_for: args.search_for.0,
+        shrink_for: args.shrink_for.0,
+        seed,
+        limits: args.limits.into(),
+    };
+    let mut object = json!({
+        "found": false, "runs": 0, "verdict": null, "input": null, "output": null, "answer": null,
+        "message": "", "seed": seed, "saved": null,
+    });
+    let aloud = !context.flags.json;
+    let mut status = Status::Rejected;
+    match context.with_workshop(&problem, |shop| setter::stress(shop, &source, &options))? {
+        Stressed::Unbuildable(message) if aloud => say(format!(
+            "{}\n{}",
+            indent(&message, 2),
+            headline(Verdict::CompileError)
+        )),
+        Stressed::Unbuildable(message) => {
+            (object["verdict"], object["message"]) = (json!(Verdict::CompileError), json!(message))
+        }
+        Stressed::Searched(runs, None) => {
+            (status, object["runs"]) = (Status::Success, json!(runs));
+            if aloud {
+                say(format!(
+                    "{} in {} (--seed {seed})",
+                    paint(GOOD, "No failure"),
+                    counted(runs as usize, "input")
+                ));
+            }
+        }
+        Stressed::Searched(runs, Some(found)) => {
+            let text = |bytes: &[u8]| json!(String::from_utf8_lossy(bytes));
+            (object["found"], object["runs"]) = (json!(true), json!(runs));
+            (object["verdict"], object["message"]) = (json!(found.verdict), json!(found.message));
+            (object["input"], object["output"]) = (text(&found.input), text(&found.output));
+            object["answer"] = json!(found.answer.as_deref().map(text));
+            if aloud {
+                show(&found, runs, seed, problem.validators.is_empty());
+            }
+            if let Some((name, problem)) = args.save.zip(args.problem) {
+                match save(context, &problem, name, found) {
+                    Ok(saved) => object["saved"] = json!(saved),
+                    // The input is worth more than the complaint.
+                    Err(error) => terminal::warning(&Error::new(format!(
+                        "the input was not saved: {error:#}"
+                    ))),
+                }
+            }
+        }
+    }
+    if !aloud {
+        terminal::json(&object);
+    }
+    Ok(status)
+}
+
+fn save(
+    context: &Context,
+    problem: &Path,
+    name: TestName,
+    found: Counterexample,
+) -> Result<Option<TestName>> {
+    let (problem, lock) = context.problem_to_change(problem)?;
+    let candidate = Candidate {
+        origin: "the failing input".into(),
+        input: found.input.into(),
+        answer: None,
+    };
+    let naming = Naming {
+        name: Some(name),
+        sample: false,
+    };
+    let mut added = context.with_workshop(&problem, |shop| {
+        setter::add_tests(shop, &lock, &[candidate], &naming, true)
+    })?;
+    if !context.flags.json {
+        added
+            .iter()
+            .for_each(|test| super::add_test::show(test, problem.submissions.len()));
+    }
+    Ok(added.pop().map(|test| test.name))
+}
+
+fn show(found: &Counterexample, runs: u64, seed: u64, unvalidated: bool) {
+    say(format!(
+        "Input {runs} fails (--seed {seed}). It comes from {}.",
+        plain(&found.origin)
+    ));
+    if found.input.len() < found.first_bytes {
+        say(format!(
+            "Shrunk from {} to {} bytes.",
+            found.first_bytes,
+            found.input.len()
+        ));
+    }
+    if unvalidated {
+        say(
+            "Without a validator it stays as the generator printed it; --validator lets its text be shrunk.",
+        );
+    }
+    for (title, bytes) in [
+        ("Input", Some(&found.input)),
+        ("Output", Some(&found.output)),
+        ("Reference's output", found.answer.as_ref()),
+    ] {
+        if let Some(bytes) = bytes {
+            let whole = String::from_utf8_lossy(bytes);
+            let shown = excerpt(&whole, Keep::Start, SHOWN_LINES);
+            let cut = if shown.len() < whole.trim_end().len() {
+                " (cut short; --json has all of it)"
+            } else {
+                ""
+            };
+            say(format!(
+                "\n{}{cut}\n{}",
+                paint(BOLD, title),
+                if shown.is_empty() {
+                    "(nothing)"
+                } else {
+                    &shown
+                }
+            ));
+        }
+    }
+    say(format!(
+        "\n{}\n{}",
+        headline(found.verdict),
+        indent(&found.message, 2)
+    ));
+}
