@@ -13,6 +13,10 @@ use rustix::time::{ClockId, Timespec, clock_gettime};
 
 use crate::{Ending, Limits};
 
+/// Lets endless recursion break the memory limit before it overflows the stack, which would look
+/// like any other crash where no cgroup steps in.
+const STACK_MARGIN: u64 = 4 << 20;
+
 /// Runs `child` in a copy of this process, which must have a single thread.
 pub fn fork(child: impl FnOnce()) -> io::Result<Pid> {
     // SAFETY: only helpers and supervisors fork, and they have one thread, so no lock is held.
@@ -114,7 +118,7 @@ pub fn forbid_core_dumps() -> io::Result<()> {
 
 /// Applies the per-process limits. Most are backstops for what the supervisor enforces.
 pub fn apply_limits(limits: &Limits) -> io::Result<()> {
-    set_limit(Resource::Stack, limits.memory_bytes)?;
+    set_limit(Resource::Stack, limits.memory_bytes + STACK_MARGIN)?;
     set_limit(Resource::Cpu, limits.cpu.as_secs() + 2)?;
     let largest_file = limits.memory_bytes.max(limits.output_bytes);
     set_limit(Resource::Fsize, largest_file.saturating_mul(2))?;

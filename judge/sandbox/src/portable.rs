@@ -65,7 +65,7 @@ pub fn supervise(config: &Config, control: &UnixStream) -> Result<()> {
             let _ = child.wait();
             #[cfg(target_os = "linux")]
             crate::linux::tree::end_all(None);
-            meter.finish(ending?, watch.totals())
+            meter.finish(ending?, watch.totals(true))
         }
     };
     wire::send(control, &Reply::Ok(report), &[])?;
@@ -112,7 +112,7 @@ impl Watch {
         false
     }
 
-    fn totals(&self) -> Sample {
+    fn totals(&self, _: bool) -> Sample {
         let (cpu, memory_bytes) = os::children_usage();
         Sample {
             cpu,

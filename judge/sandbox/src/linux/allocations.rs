@@ -12,6 +12,8 @@ pub struct Allocations {
     pub refused: Option<u64>,
     /// Shared anonymous memory, which can be held without being resident in any process.
     pub shared_bytes: u64,
+    /// Whether it has mapped a file, which may be its input.
+    pub mapped_file: bool,
 }
 
 impl Allocations {
@@ -35,6 +37,8 @@ impl Allocations {
             } else if has(libc::MAP_SHARED) {
                 self.shared_bytes = self.shared_bytes.saturating_add(length);
             }
+        } else {
+            self.mapped_file = true;
         }
         let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
         let answer = libc::seccomp_notif_resp {

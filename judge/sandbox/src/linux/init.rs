@@ -14,7 +14,7 @@ use rustix::process::Pid;
 use super::allocations::Allocations;
 use super::cgroup::{self, Shortage};
 use super::watch::Watch;
-use super::{Warm, mounts, program, tree};
+use super::{Warm, mounts, program, tree, tripwire};
 use crate::helper::{HostScratch, SHIELDED};
 use crate::meter::{Meter, Sample};
 use crate::runner::SCRATCH_DIR;
@@ -74,6 +74,10 @@ fn run(
     };
     let main = main.context("cannot start a process")?;
     drop(theirs);
+    let _tripwire = (!warm.is_full())
+        .then(|| tripwire::arm(main))
+        .transpose()
+        .context("cannot tie the program to its supervisor")?;
 
     let Some((Launch::Started { at, given }, _)) = wire::receive(&launches)? else {
         tree::end_all(Some(main));
@@ -174,7 +178,9 @@ impl Run<'_> {
         if failed && let Some(bytes) = self.allocations.refused {
             ending = Ending::AllocationRefused(bytes);
         }
-        let mut totals = self.watch.totals();
+        let is_heard = self.cgroup.is_none() && self.warm.listener.is_some();
+        let may_have_mapped = self.allocations.mapped_file || !is_heard;
+        let mut totals = self.watch.totals(may_have_mapped);
         if let Some(cgroup) = self.cgroup {
             // The cgroup's count starts a moment late, and the other misses unreaped children.
             totals.cpu = totals.cpu.max(cgroup.cpu()?);

@@ -13,6 +13,7 @@ mod procfs;
 mod program;
 mod seccomp;
 pub mod tree;
+mod tripwire;
 pub mod watch;
 
 use std::os::fd::OwnedFd;
@@ -58,7 +59,8 @@ impl<'a> Warm<'a> {
         rustix::thread::set_no_new_privs(true)?;
         let listener = seccomp::install_warm(&seccomp::Needs {
             clone3: cgroup.as_ref().is_some_and(cgroup::Slot::is_unified),
-            shared_mappings: cgroup.is_none(),
+            watched_mappings: cgroup.is_none(),
+            tripwire: !full,
         })
         .context("cannot install the syscall filter")?;
         Ok(Self {

@@ -79,6 +79,8 @@ const METADATA: &[c_long] = &[
 
 /// A writable mapping of this size is shown to the supervisor, in case the host refuses it.
 const LARGE_MAPPING: u32 = 256 << 20;
+/// A smaller mapping of a file hardly changes a program's resident size.
+const LARGE_FILE_MAPPING: u32 = 1 << 20;
 const F_SETOWN_EX: c_int = 15;
 
 /// What the rest of the set-up asks of the warm filter.
@@ -86,8 +88,11 @@ pub struct Needs {
     /// Supervisors start programs inside a cgroup. The run filter then refuses `clone3`, whose
     /// flags a filter cannot see.
     pub clone3: bool,
-    /// No cgroup counts shared memory, so the supervisor has to hear of it.
-    pub shared_mappings: bool,
+    /// No cgroup counts shared memory and leaves a mapped input out, so the supervisor has to hear
+    /// of both.
+    pub watched_mappings: bool,
+    /// Supervisors give a descriptor an owner to signal. The run filter then refuses that.
+    pub tripwire: bool,
 }
 
 fn rule(cases: impl IntoIterator<Item = Vec<Test>>, action: Action, otherwise: Action) -> Rule {
@@ -144,7 +149,10 @@ fn warm_table(needs: &Needs) -> Table {
         rule(one_of(1, requests.map(|r| r as u32)), Allow, Fail(ENOTTY)),
     );
     // These send signals to other processes, block them, or hold kernel memory.
-    let commands = [F_SETOWN, F_SETOWN_EX, F_SETLEASE, F_NOTIFY, F_SETPIPE_SZ].map(|c| c as u32);
+    let commands = [F_SETOWN_EX, F_SETLEASE, F_NOTIFY, F_SETPIPE_SZ]
+        .into_iter()
+        .chain((!needs.tripwire).then_some(F_SETOWN))
+        .map(|command| command as u32);
     table.insert(SYS_fcntl, rule(one_of(1, commands), Fail(EPERM), Allow));
     let options = [PR_SET_DUMPABLE, PR_SET_THP_DISABLE].map(|option| option as u32);
     table.insert(SYS_prctl, rule(one_of(0, options), Fail(EPERM), Allow));
@@ -176,10 +184,15 @@ fn notable_mappings(needs: &Needs) -> Rule {
     ];
     let large = [AtLeast(High(1), 1), AtLeast(Low(1), LARGE_MAPPING)];
     let large = large.map(|size| [&promised[..], &[size]].concat());
-    let shared = needs
-        .shared_mappings
-        .then(|| vec![AnyOf(Low(3), MAP_SHARED as u32)]);
-    rule(large.into_iter().chain(shared), Notify, Allow)
+    // The loader marks its mappings of libraries with `MAP_DENYWRITE`.
+    let of_data = NoneOf(Low(3), (MAP_ANONYMOUS | MAP_DENYWRITE) as u32);
+    let watched = [
+        vec![AnyOf(Low(3), MAP_SHARED as u32)],
+        vec![of_data, AtLeast(Low(1), LARGE_FILE_MAPPING)],
+        vec![of_data, AtLeast(High(1), 1)],
+    ];
+    let watched = watched.into_iter().filter(|_| needs.watched_mappings);
+    rule(large.into_iter().chain(watched), Notify, Allow)
 }
 
 /// Installs the warm filter. Returns where notable mappings are reported, if the host allows a
@@ -204,6 +217,8 @@ pub fn install_run(landlock: Option<i64>) -> io::Result<()> {
         set_all(&mut table, METADATA, Fail(EPERM));
         // All processes stay in one group, which a single signal ends however fast they fork.
         set_all(&mut table, &[SYS_setsid, SYS_setpgid], Fail(EPERM));
+        let owner = one_of(1, [F_SETOWN as u32]);
+        table.insert(SYS_fcntl, rule(owner, Fail(EPERM), Allow));
         if version < 3 {
             refuse_truncation(&mut table);
         }

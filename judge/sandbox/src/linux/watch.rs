@@ -27,6 +27,7 @@ pub struct Watch<'a> {
     cpu_of: HashMap<i32, Duration>,
     cpu_of_gone: Duration,
     most_file_bytes: u64,
+    most_shared_bytes: u64,
     last_memory: u64,
 }
 
@@ -82,6 +83,7 @@ impl<'a> Watch<'a> {
             cpu_of: HashMap::new(),
             cpu_of_gone: Duration::ZERO,
             most_file_bytes: 0,
+            most_shared_bytes: 0,
             last_memory: 0,
         }
     }
@@ -115,6 +117,7 @@ impl<'a> Watch<'a> {
                 .or(kib(status, "RssShmem:"))
                 .unwrap_or(0);
         }
+        self.most_shared_bytes = self.most_shared_bytes.max(resident_shared);
         let given = self.given.input_bytes + self.given.scratch_bytes;
         let stored = self.scratch_bytes(&alive).saturating_add(self.shared_bytes);
         let memory = private.saturating_add(stored.max(resident_shared.saturating_sub(given)));
@@ -133,10 +136,15 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// The totals, once every process has been reaped.
-    pub fn totals(&self) -> Sample {
+    /// The totals, once every process has been reaped. What the program was given is part of its
+    /// resident size only if it `may_have_mapped` that.
+    pub fn totals(&self, may_have_mapped: bool) -> Sample {
         let (cpu, resident) = os::children_usage();
-        let not_its_own = self.most_file_bytes + self.given.input_bytes + self.given.scratch_bytes;
+        let mut given = self.given.input_bytes + self.given.scratch_bytes;
+        if !may_have_mapped {
+            given = given.min(self.most_shared_bytes);
+        }
+        let not_its_own = self.most_file_bytes + given;
         let memory_bytes = resident
             .saturating_sub(not_its_own)
             .max(self.stored_bytes());

@@ -1,0 +1,31 @@
+//! Has the kernel kill a process group when the supervisor dies, where no PID namespace does.
+//!
+//! A parent-death signal reaches only the first process, which can also cancel it. But closing
+//! one end of a pipe signals the owner of the other end, and both owner and signal can be chosen.
+
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+
+use rustix::pipe::{PipeFlags, pipe_with};
+use rustix::process::Pid;
+
+const F_SETSIG: libc::c_int = 10;
+
+/// Closing the result kills the group. Both ends are armed, since either may be closed first.
+pub fn arm(group: Pid) -> io::Result<[OwnedFd; 2]> {
+    let ends: [OwnedFd; 2] = pipe_with(PipeFlags::CLOEXEC)?.into();
+    let settings = [
+        (libc::F_SETOWN, -group.as_raw_pid()),
+        (F_SETSIG, libc::SIGKILL),
+        (libc::F_SETFL, libc::O_ASYNC),
+    ];
+    for end in &ends {
+        for (command, value) in settings {
+            // SAFETY: these commands take an integer and touch no memory.
+            if unsafe { libc::fcntl(end.as_raw_fd(), command, value) } < 0 {
+                return Err(io::Error::last_os_error());
+            }
+        }
+    }
+    Ok(ends)
+}
