@@ -1,7 +1,7 @@
 //! What the host shows of the processes that a test started.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 fn read(path: String) -> String {
     String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
@@ -52,28 +52,28 @@ pub fn descendants(root: i32) -> Vec<Process> {
 
 /// The folders of the cgroups that a judge made for this process.
 pub fn judges_cgroups(id: i32) -> Vec<PathBuf> {
-    let mut folders = Vec::new();
+    // Not the scope that systemd made for a judge, which systemd removes in its own time.
+    let is_judges = |path: &&Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("judge-") && !name.ends_with(".scope")
+    };
     let memberships = read(format!("/proc/{id}/cgroup"));
-    for mount in read("/proc/self/mountinfo".into())
+    let paths: Vec<&Path> = memberships
         .lines()
-        .filter(|line| line.contains(" - cgroup"))
-    {
+        .filter_map(|line| {
+            Path::new(line.splitn(3, ':').nth(2)?)
+                .ancestors()
+                .find(is_judges)
+        })
+        .collect();
+    let mounts = read("/proc/self/mountinfo".into());
+    let mut folders = Vec::new();
+    for mount in mounts.lines().filter(|line| line.contains(" - cgroup")) {
         let words: Vec<_> = mount.split(' ').collect();
-        let paths = memberships
-            .lines()
-            .filter_map(|line| line.splitn(3, ':').nth(2));
-        for path in paths.filter(|path| path.contains("/judge-")) {
-            let path = PathBuf::from(path);
-            let path = if path.to_string_lossy().contains("/run-") {
-                path.parent().unwrap()
-            } else {
-                &path
-            };
-            let folder = path
-                .strip_prefix(words[3])
-                .map(|below| PathBuf::from(words[4]).join(below));
-            folders.extend(folder.ok().filter(|folder| folder.exists()));
-        }
+        let (root, point) = (words[3], Path::new(words[4]));
+        let below = paths.iter().flat_map(|path| path.strip_prefix(root));
+        folders.extend(below.map(|path| point.join(path)));
     }
+    folders.retain(|folder| folder.exists());
     folders
 }
