@@ -1,5 +1,6 @@
 //! What every command starts from.
 
+use std::cell::OnceCell;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
@@ -13,6 +14,7 @@ use crate::terminal;
 pub struct Context {
     pub flags: Global,
     pub languages: Languages,
+    engine: OnceCell<Engine>,
 }
 
 impl Context {
@@ -20,6 +22,7 @@ impl Context {
         Ok(Self {
             flags,
             languages: Languages::load()?,
+            engine: OnceCell::new(),
         })
     }
 
@@ -29,10 +32,15 @@ impl Context {
 
     /// Reads the problem that the user means, without showing its warnings.
     pub fn read_problem(&self, name: &Path) -> problem::Result<Problem> {
-        Problem::load(
-            &problem::locate(name, &self.flags.problems)?,
-            &self.languages.ids(),
-        )
+        let temp_dir = || match self.engine() {
+            Ok(engine) => Ok(engine.host().work_dir().to_owned()),
+            Err(error) => Err(problem::Error::new(format!("{error:#}"))),
+        };
+        let loading = problem::Loading {
+            languages: &self.languages.ids(),
+            temp_dir: &temp_dir,
+        };
+        Problem::load(&problem::locate(name, &self.flags.problems)?, loading)
     }
 
     /// Reads the problem that the user means.
@@ -55,7 +63,17 @@ impl Context {
     /// Reads a problem in order to change it. Other writers wait until the lock is dropped.
     pub fn problem_to_change(&self, name: &Path) -> Result<(Problem, setter::Lock)> {
         let lock = setter::Lock::take(&problem::locate(name, &self.flags.problems)?)?;
-        Ok((self.problem(name)?, lock))
+        let problem = self.problem(name)?;
+        if problem.format != problem::Format::Native || !problem.unpacked.is_empty() {
+            let help = "convert it with `judge import`".to_owned();
+            return Err(problem::Error::in_file(
+                name,
+                "only a folder in the judge's own format can be changed",
+            )
+            .help(help)
+            .into());
+        }
+        Ok((problem, lock))
     }
 
     /// Does `work` with the setter's tools, showing their progress.
@@ -75,8 +93,16 @@ impl Context {
         })
     }
 
-    /// Does `work` with an engine, and warns if nothing isolated what it ran.
+    /// Does `work` with the engine.
     pub fn with_engine<T>(&self, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
+        work(self.engine()?)
+    }
+
+    /// The engine, which warns if nothing isolates what it runs.
+    pub fn engine(&self) -> Result<&Engine> {
+        if let Some(engine) = self.engine.get() {
+            return Ok(engine);
+        }
         let settings = Settings {
             isolation: self.flags.sandbox.isolation(),
             without_cgroups: self.flags.accounting == Accounting::Watch,
@@ -91,6 +117,6 @@ impl Context {
                 terminal::warning(&problem::Error::new(message).help(help));
             }
         });
-        work(&engine)
+        Ok(self.engine.get_or_init(|| engine))
     }
 }

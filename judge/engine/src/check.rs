@@ -1,35 +1,15 @@
 //! Judges one output with a problem's checker.
 
-use anyhow::{Context, Result};
-use problem::{Checker, Problem, Test};
+use std::path::PathBuf;
 
-use crate::{Executor, Feed, Jury, Outcome, TOOL_LIMITS, protocol};
+use anyhow::{Context, Result, bail};
+use problem::{Checker, Test};
 
-/// What a checker is shown.
-#[derive(Clone, Copy, Debug)]
-pub struct Checked<'a> {
-    /// The test's input.
-    pub input: Feed<'a>,
-    /// The output to be judged.
-    pub output: Feed<'a>,
-    /// The jury's answer, if there is one.
-    pub answer: Option<Feed<'a>>,
-}
+use crate::protocol::{self, Pass};
+use crate::{Blob, Executor, Feed, Jury, Outcome};
 
-impl<'a> Checked<'a> {
-    /// An output for a test.
-    pub fn of(problem: &'a Problem, test: &'a Test, output: Feed<'a>) -> Self {
-        let answer = test
-            .answer
-            .as_ref()
-            .map(|answer| Feed::Answer(problem, answer));
-        Self {
-            input: Feed::Input(problem, &test.input),
-            output,
-            answer,
-        }
-    }
-}
+/// A verdict, and the files that the checker left for a next pass.
+pub(crate) type Ruling = (Outcome, Vec<(PathBuf, Blob)>);
 
 /// A problem's checker, for one thread to use again and again.
 #[derive(Debug)]
@@ -48,20 +28,20 @@ impl<'a> Checking<'a> {
 
     /// The verdict on an output for a test.
     pub fn check(&mut self, test: &Test, output: Feed) -> Outcome {
-        let files = Checked::of(self.jury.problem, test, output);
-        let outcome = self
-            .try_check(files)
-            .unwrap_or_else(|error| Outcome::failure(&error));
-        self.jury.settle(outcome)
+        match self.rule(Pass::first(self.jury.problem, test), output) {
+            Ok((outcome, _)) => self.jury.settle(test, outcome),
+            Err(error) => Outcome::failure(&error),
+        }
     }
 
-    fn try_check(&mut self, files: Checked) -> Result<Outcome> {
+    pub(crate) fn rule(&mut self, pass: Pass, output: Feed) -> Result<Ruling> {
         let Jury {
             engine, problem, ..
         } = *self.jury;
         match &problem.checker {
             Checker::Builtin(builtin) => {
-                let mut answer = files.answer.map(Feed::open).transpose()?;
+                let builtin = pass.test.settings.builtin.as_ref().unwrap_or(builtin);
+                let mut answer = pass.answer().map(Feed::open).transpose()?;
                 let answer = answer
                     .as_mut()
                     .map(|answer| answer as &mut dyn std::io::Read);
@@ -69,11 +49,14 @@ impl<'a> Checking<'a> {
                 let input = if builtin.needs_answer() {
                     Feed::Empty
                 } else {
-                    files.input
+                    pass.input()
                 };
-                Ok(builtin
-                    .check(&mut input.open()?, &mut files.output.open()?, answer)
-                    .into())
+                Ok((
+                    builtin
+                        .check(&mut input.open()?, &mut output.open()?, answer)
+                        .into(),
+                    Vec::new(),
+                ))
             }
             Checker::Program(_, protocol) => {
                 let executor = match &mut self.executor {
@@ -84,14 +67,20 @@ impl<'a> Checking<'a> {
                             .checker
                             .as_ref()
                             .context("the checker is not built")?;
-                        slot.insert(engine.executor(program, TOOL_LIMITS, &problem.secrets())?)
+                        slot.insert(engine.executor(
+                            program,
+                            problem.tool_limits,
+                            &problem.secrets(),
+                        )?)
                     }
                 };
-                protocol::interpret(
-                    *protocol,
-                    &executor.run(&protocol::invocation(*protocol, files))?,
-                )
+                let run = executor.run(&protocol::invocation(*protocol, pass, Some(output)))?;
+                Ok((
+                    protocol::interpret(*protocol, &run, "the checker", problem)?,
+                    run.files,
+                ))
             }
+            Checker::Interactor => bail!("only the interactor can judge this problem"),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use problem::text::{Keep, excerpt};
 use problem::{Limits, Size, Time};
+use rustix::io::Errno;
 use rustix::process::Signal;
 use sandbox::Ending;
 
@@ -135,7 +136,11 @@ pub fn verdict(program: &Program, ending: Ending, stderr: &str, limits: Limits) 
         Ending::MemoryLimit | Ending::AllocationRefused(_) => Verdict::MemoryLimit,
         Ending::OutputLimit => Verdict::OutputLimit,
         Ending::TaskLimit => Verdict::RuntimeError,
-        Ending::NotStarted(_) if ready_made => {
+        Ending::NotStarted(errno)
+            if ready_made
+                && [Errno::NOENT, Errno::NOEXEC, Errno::INVAL]
+                    .contains(&Errno::from_raw_os_error(errno)) =>
+        {
             why += "; is its loader or interpreter missing?";
             Verdict::CompileError
         }

@@ -7,20 +7,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use problem::{Data, Limits, Problem, Size, Time};
-use sandbox::{Command, Ending, InputWriter, Report, Runner, View};
+use sandbox::{Capture, Command, Ending, InputWriter, Report, Runner, Sandbox, View};
 
 use crate::language::template::Values;
 use crate::{Blob, Engine, Outcome, Program, build, diagnose};
 
 /// How often a run that the host disturbed is tried.
 pub(crate) const ATTEMPTS: u32 = 3;
-
-/// The limits of validators, generators and checkers.
-pub const TOOL_LIMITS: Limits = Limits {
-    time: Time(Duration::from_secs(10)),
-    memory: Size::mib(2048),
-    output: Size::mib(512),
-};
 
 pub(crate) fn too_busy() -> anyhow::Error {
     anyhow!("the host was too busy or short of memory to judge, {ATTEMPTS} times over; try again")
@@ -51,6 +44,8 @@ pub enum Feed<'a> {
     Bytes(&'a [u8]),
     /// What another program wrote.
     Blob(&'a Blob),
+    /// A file, exactly.
+    Data(&'a Data),
     /// An input of this problem.
     Input(&'a Problem, &'a Data),
     /// An answer of this problem.
@@ -64,6 +59,7 @@ impl<'a> Feed<'a> {
             Self::Empty => Box::new(io::empty()),
             Self::Bytes(bytes) => Box::new(bytes),
             Self::Blob(blob) => blob.reader(),
+            Self::Data(data) => data.open_raw()?,
             Self::Input(problem, data) => problem.open_input(data)?,
             Self::Answer(problem, data) => problem.open_answer(data)?,
         })
@@ -92,6 +88,8 @@ pub struct Invocation<'a> {
     pub folders: &'a [&'a str],
     /// Files to fetch from its working folder afterwards.
     pub fetch: Vec<PathBuf>,
+    /// A folder from which every file is fetched too.
+    pub fetch_below: Option<&'a str>,
     /// Says when its result is no longer wanted.
     pub cancelled: Option<&'a dyn Fn() -> bool>,
 }
@@ -172,6 +170,17 @@ impl Engine {
         limits: Limits,
         secrets: &[PathBuf],
     ) -> Result<Executor<'a>> {
+        self.waiting_executor(program, limits, secrets, Duration::ZERO)
+    }
+
+    /// An executor for a program that may spend `waiting` more on another program's account.
+    pub(crate) fn waiting_executor<'a>(
+        &'a self,
+        program: &'a Program,
+        limits: Limits,
+        secrets: &[PathBuf],
+        waiting: Duration,
+    ) -> Result<Executor<'a>> {
         let language = &program.language;
         let mut view = View {
             readable: program.toolchain.readable.clone(),
@@ -182,7 +191,8 @@ impl Engine {
             && crate::stack_ceiling().is_some_and(|ceiling| ceiling < limits.memory);
         let extender = cramped.then(|| self.stack_extender()).flatten();
         view.readable.extend(extender.clone());
-        let box_limits = sandbox_limits(limits, language.memory_allowance, language.threads);
+        let mut box_limits = sandbox_limits(limits, language.memory_allowance, language.threads);
+        box_limits.wall += waiting;
         let runner = self.host.runner(&view, box_limits)?;
         let values = Values {
             main: program.main.clone(),
@@ -194,10 +204,11 @@ impl Engine {
         let mut command = build::command(language, &program.toolchain, &program.run, &values);
         if let Some(library) = extender {
             command.env.push(("LD_PRELOAD".into(), library.into()));
-            command.env.push((
-                "JUDGE_STACK_BYTES".into(),
-                box_limits.memory_bytes.to_string().into(),
-            ));
+            // More than the memory limit, so that endless recursion meets that first.
+            let bytes = box_limits.memory_bytes + Size::mib(4).0;
+            command
+                .env
+                .push(("JUDGE_STACK_BYTES".into(), bytes.to_string().into()));
         }
         Ok(Executor {
             program,
@@ -231,11 +242,24 @@ impl<'a> Executor<'a> {
     }
 
     fn attempt(&mut self, invocation: &Invocation) -> Result<Execution<'a>> {
+        let mut input = InputWriter::new()?;
+        io::copy(&mut invocation.stdin.open()?, &mut input).context("cannot copy the input")?;
+        let mut stdout = Blob::new(self.work_dir);
+        let opened = self.open(invocation)?;
+        let cancelled = invocation.cancelled.unwrap_or(&|| false);
+        let finished =
+            opened
+                .sandbox
+                .run(&opened.command, input.seal()?, &mut stdout, cancelled)?;
+        let run = opened.close(invocation, finished.report, &finished.stderr)?;
+        Ok(Execution { stdout, ..run })
+    }
+
+    /// A box with the invocation's files in it.
+    pub(crate) fn open(&mut self, invocation: &Invocation) -> Result<Opened<'_, 'a>> {
         if sandbox::interrupt::requested() {
             bail!("interrupted");
         }
-        let mut input = InputWriter::new()?;
-        io::copy(&mut invocation.stdin.open()?, &mut input).context("cannot copy the input")?;
         let mut sandbox = self.runner.sandbox(self.more)?;
         for folder in invocation.folders {
             sandbox.scratch.make_folder(folder.as_ref())?;
@@ -252,29 +276,66 @@ impl<'a> Executor<'a> {
                 .iter()
                 .map(|(name, value)| (name.into(), value.into())),
         );
-        let mut stdout = Blob::new(self.work_dir);
-        let cancelled = invocation.cancelled.unwrap_or(&|| false);
-        let finished = sandbox.run(&command, input.seal()?, &mut stdout, cancelled)?;
-        let mut report = finished.report;
-        let mut files = Vec::new();
-        for name in &invocation.fetch {
-            let Some(file) = sandbox.scratch.open(name)? else {
+        Ok(Opened {
+            sandbox,
+            command,
+            limits: self.limits,
+            program: self.program,
+            work_dir: self.work_dir,
+        })
+    }
+}
+
+/// A box that is ready for its run.
+pub(crate) struct Opened<'runner, 'a> {
+    pub sandbox: Sandbox<'runner>,
+    pub command: Command,
+    pub limits: Limits,
+    program: &'a Program,
+    work_dir: &'a Path,
+}
+
+impl<'a> Opened<'_, 'a> {
+    /// Fetches the invocation's files after the run. Together they count as output.
+    pub fn close(
+        self,
+        invocation: &Invocation,
+        mut report: Report,
+        stderr: &Capture,
+    ) -> Result<Execution<'a>> {
+        let Self {
+            sandbox,
+            limits,
+            program,
+            work_dir,
+            ..
+        } = self;
+        let mut names = invocation.fetch.clone();
+        if let Some(folder) = invocation.fetch_below.map(Path::new) {
+            let below = sandbox
+                .scratch
+                .files(folder)
+                .with_context(|| format!("cannot list {}", folder.display()))?;
+            names.extend(below.into_iter().map(|(name, _)| folder.join(name)));
+        }
+        let (mut files, mut room) = (Vec::new(), limits.output.0);
+        for name in names {
+            let Some(file) = sandbox.scratch.open(&name)? else {
                 continue;
             };
-            let mut blob = Blob::new(self.work_dir);
-            if io::copy(&mut file.take(self.limits.output.0 + 1), &mut blob)? > self.limits.output.0
-            {
-                report.ending = Ending::OutputLimit;
+            let mut blob = Blob::new(work_dir);
+            match room.checked_sub(io::copy(&mut file.take(room + 1), &mut blob)?) {
+                Some(left) => room = left,
+                None => (room, report.ending) = (0, Ending::OutputLimit),
             }
-            files.push((name.clone(), blob));
+            files.push((name, blob));
         }
-        let stderr = finished.stderr.text();
         Ok(Execution {
-            program: self.program,
-            limits: self.limits,
+            program,
+            limits,
             report,
-            stdout,
-            stderr,
+            stdout: Blob::new(work_dir),
+            stderr: stderr.text(),
             files,
         })
     }

@@ -9,14 +9,14 @@ use anyhow::{Result, ensure};
 use problem::{LimitOverrides, Limits, Problem, Test};
 
 use crate::{
-    Attempt, Built, Engine, Judgement, Jury, Outcome, Program, Role, Source, TestResult, Verdict,
+    Attempt, Built, Engine, Feed, Judgement, Jury, Outcome, Program, Source, TestResult, Verdict,
     lock,
 };
 
 /// When judging ends before the last test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// At the first test that is not AC.
+    /// At the first test that is not AC. A scored problem goes on, where points can be earned.
     AtFailure,
     /// At the first TLE, since each further one would take the whole limit.
     AtTimeout,
@@ -75,10 +75,18 @@ impl Engine {
         options: &Options,
         observe: Observer,
     ) -> Judgement {
-        let (outcome, tests) = match self.build_and_test(problem, source, options, observe) {
-            Ok(judged) => judged,
+        let (mut outcome, tests) = match self.build_and_test(problem, source, options, observe) {
+            Ok(tests) => tests,
             Err(error) => (Outcome::failure(&error), Vec::new()),
         };
+        let mut groups = Vec::new();
+        if problem.scored && outcome.verdict != Verdict::JudgeError && !tests.is_empty() {
+            match crate::score::tally(self, problem, &tests) {
+                Ok(tally) => groups = tally,
+                Err(error) => outcome = Outcome::failure(&error),
+            }
+        }
+        let has_score = problem.scored && outcome.verdict != Verdict::JudgeError;
         let isolation = self.host.isolation().ok();
         let judgement = Judgement {
             problem: problem.id.clone(),
@@ -86,8 +94,9 @@ impl Engine {
             language: source.language.id.clone(),
             verdict: outcome.verdict,
             message: outcome.message,
-            score: None,
-            max_score: None,
+            score: has_score.then(|| groups.first().map_or(0.0, |all| all.score)),
+            max_score: problem.groups[0].max_points.filter(|_| problem.scored),
+            groups,
             isolation,
             accounting: isolation.map(|_| self.host.accounting()),
             tests,
@@ -104,17 +113,20 @@ impl Engine {
         observe: Observer,
     ) -> Result<(Outcome, Vec<TestResult>)> {
         problem.require_tests()?;
-        let program = match self.build(source, Role::Submission, &problem.secrets())? {
-            Built::Ready(program) => program,
-            Built::Failed(message) => {
-                return Ok((Outcome::new(Verdict::CompileError, message), Vec::new()));
-            }
+        let program = match source.is_outputs() {
+            true => None,
+            false => match self.build_for(problem, source)? {
+                Built::Ready(program) => Some(program),
+                Built::Failed(message) => {
+                    return Ok((Outcome::new(Verdict::CompileError, message), Vec::new()));
+                }
+            },
         };
         let jury = self.jury(problem)?;
         let limits = problem.limits.of(&source.language.id).with(options.limits);
         observe(Event::Built(limits));
         let schedule = Schedule {
-            tests: &problem.tests,
+            problem,
             stop: options.stop,
             next: AtomicUsize::new(0),
             dropped: problem
@@ -130,7 +142,9 @@ impl Engine {
             }),
         };
         let jobs = options.jobs.get().min(problem.tests.len());
-        crate::in_threads(jobs, || schedule.work(&jury, &program, limits, jobs));
+        crate::in_threads(jobs, || {
+            schedule.work(&jury, source, program.as_ref(), limits, jobs)
+        });
         let mut ledger = lock(&schedule.ledger);
         ensure!(
             ledger.settled == problem.tests.len(),
@@ -153,7 +167,7 @@ impl Engine {
 /// Hands out tests to threads, and puts their results back in order. Only a reported result can
 /// drop later tests, so neither the verdict nor the list depends on which thread was quicker.
 struct Schedule<'a> {
-    tests: &'a [Test],
+    problem: &'a Problem,
     stop: Stop,
     next: AtomicUsize,
     /// The tests whose results are not wanted.
@@ -171,13 +185,21 @@ struct Ledger<'a> {
 }
 
 impl Schedule<'_> {
-    fn work(&self, jury: &Jury, program: &Program, limits: Limits, jobs: usize) {
-        let mut trial = jury.trial(program, limits);
+    /// Without a program, the source is the outputs themselves.
+    fn work(
+        &self,
+        jury: &Jury,
+        source: &Source,
+        program: Option<&Program>,
+        limits: Limits,
+        jobs: usize,
+    ) {
+        let tests = &self.problem.tests;
+        let mut trial = program.map(|program| jury.trial(program, limits));
+        let mut checking = jury.checking();
         loop {
             let index = self.next.fetch_add(1, Relaxed);
-            let Some(test) = self.tests.get(index) else {
-                return;
-            };
+            let Some(test) = tests.get(index) else { return };
             let dropped = || self.dropped[index].load(Relaxed);
             if dropped() {
                 continue;
@@ -185,13 +207,20 @@ impl Schedule<'_> {
             let Attempt {
                 outcome, report, ..
             } = match &mut trial {
-                Ok(trial) => {
-                    if index + jobs >= self.tests.len() {
+                Some(Ok(trial)) => {
+                    if index + jobs >= tests.len() {
                         trial.last();
                     }
                     trial.judge(test, &dropped)
                 }
-                Err(error) => Attempt::failure(error),
+                Some(Err(error)) => Attempt::unrun(Outcome::failure(error)),
+                None => Attempt::unrun(match source.output_for(test, tests) {
+                    Some(output) => checking.check(test, Feed::Bytes(output)),
+                    None => Outcome::new(
+                        Verdict::WrongAnswer,
+                        format!("no output was handed in; name it {}.out", test.name),
+                    ),
+                }),
             };
             self.record(
                 index,
@@ -201,6 +230,19 @@ impl Schedule<'_> {
                     report,
                 },
             );
+        }
+    }
+
+    /// Whether the verdict on one test makes a later one pointless.
+    fn ends(&self, test: &Test, verdict: Verdict, later: &Test) -> bool {
+        let problem = self.problem;
+        let same_group = later.group == test.group;
+        let group_is_lost = same_group && problem.groups[test.group.0].stop_at_failure;
+        match self.stop {
+            Stop::Never => false,
+            _ if problem.scored => group_is_lost,
+            Stop::AtFailure => true,
+            Stop::AtTimeout => verdict == Verdict::TimeLimit,
         }
     }
 
@@ -214,15 +256,15 @@ impl Schedule<'_> {
                 };
                 let verdict = result.outcome.verdict;
                 let hopeless = verdict == Verdict::CompileError || sandbox::interrupt::requested();
-                let stops = match self.stop {
-                    Stop::AtFailure => verdict != Verdict::Accepted,
-                    Stop::AtTimeout => verdict == Verdict::TimeLimit,
-                    Stop::Never => false,
-                };
-                if hopeless || stops {
-                    self.dropped[ledger.settled + 1..]
-                        .iter()
-                        .for_each(|later| later.store(true, Relaxed));
+                if hopeless || (verdict != Verdict::Accepted && self.stop != Stop::Never) {
+                    let tests = &self.problem.tests;
+                    for (later, dropped) in tests.iter().zip(&self.dropped).skip(ledger.settled + 1)
+                    {
+                        dropped.fetch_or(
+                            hopeless || self.ends(&tests[ledger.settled], verdict, later),
+                            Relaxed,
+                        );
+                    }
                 }
                 if !hopeless {
                     (ledger.observe)(Event::Test(&result));

@@ -1,12 +1,13 @@
-//! How a checker program is called, and what its exit status and messages mean.
+//! How a checker or interactor is called, and what its exit status and messages mean.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use checker::Protocol;
 use problem::text::{Keep, excerpt};
+use problem::{Problem, Test};
 
-use crate::{Checked, Execution, Feed, Invocation, Outcome, Verdict};
+use crate::{Blob, Execution, Feed, Invocation, Outcome, Verdict};
 
 const MESSAGE_LINES: usize = 20;
 const FEEDBACK: &str = "feedback";
@@ -15,44 +16,109 @@ const TEAM_MESSAGE: &str = "feedback/teammessage.txt";
 const JUDGE_ERROR: &str = "feedback/judgeerror.txt";
 const SCORE: &str = "feedback/score.txt";
 const MULTIPLIER: &str = "feedback/score_multiplier.txt";
+const NEXT_PASS: &str = "feedback/nextpass.in";
+/// The contestant's output, or what a testlib interactor writes for the checker.
+pub const OUTPUT: &str = "output";
 
-pub fn invocation<'a>(protocol: Protocol, files: Checked<'a>) -> Invocation<'a> {
-    let Checked {
-        input,
-        output,
-        answer,
-    } = files;
+/// One pass of a test, and what the passes before it left in the feedback folder.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass<'a> {
+    pub problem: &'a Problem,
+    pub test: &'a Test,
+    pub feedback: &'a [(PathBuf, Blob)],
+}
+
+impl<'a> Pass<'a> {
+    pub fn first(problem: &'a Problem, test: &'a Test) -> Self {
+        Self {
+            problem,
+            test,
+            feedback: &[],
+        }
+    }
+
+    /// The input that the feedback asks to be run next.
+    pub fn requested_input(feedback: &[(PathBuf, Blob)]) -> Option<&Blob> {
+        feedback
+            .iter()
+            .find(|(name, _)| name == NEXT_PASS)
+            .map(|(_, blob)| blob)
+    }
+
+    pub fn input(&self) -> Feed<'a> {
+        Self::requested_input(self.feedback)
+            .map_or(Feed::Input(self.problem, &self.test.input), Feed::Blob)
+    }
+
+    pub fn answer(&self) -> Option<Feed<'a>> {
+        self.test
+            .answer
+            .as_ref()
+            .map(|answer| Feed::Answer(self.problem, answer))
+    }
+}
+
+/// The call of a checker on an output, or without one, of an interactor.
+pub fn invocation<'a>(
+    protocol: Protocol,
+    pass: Pass<'a>,
+    output: Option<Feed<'a>>,
+) -> Invocation<'a> {
+    let settings = &pass.test.settings;
+    let args = match protocol {
+        Protocol::Testlib => ["input", OUTPUT, "answer"],
+        Protocol::Icpc => ["input", "answer", "feedback/"],
+        _ => ["input", "answer", OUTPUT],
+    };
     let mut invocation = Invocation {
+        args: args
+            .into_iter()
+            .chain(settings.checker_args.iter().map(String::as_str))
+            .map(Into::into)
+            .collect(),
         files: vec![
-            (Path::new("input"), input),
-            (Path::new("answer"), answer.unwrap_or(Feed::Empty)),
+            (Path::new("input"), pass.input()),
+            (Path::new("answer"), pass.answer().unwrap_or_default()),
         ],
         ..Invocation::default()
     };
-    let args = match protocol {
-        Protocol::Testlib => ["input", "output", "answer"],
-        Protocol::Icpc => ["input", "answer", "feedback/"],
-        _ => ["input", "answer", "output"],
-    };
-    invocation.args = args.map(Into::into).into();
-    if protocol == Protocol::Icpc {
-        invocation.stdin = output;
-        invocation.folders = &[FEEDBACK];
-        invocation.fetch = [JUDGE_MESSAGE, TEAM_MESSAGE, JUDGE_ERROR, SCORE, MULTIPLIER]
-            .map(PathBuf::from)
-            .into();
-    } else {
-        invocation.files.push((Path::new("output"), output));
+    match (protocol, output) {
+        (Protocol::Icpc, _) => {
+            invocation.stdin = output.unwrap_or_default();
+            invocation.folders = &[FEEDBACK];
+            invocation.fetch_below = Some(FEEDBACK);
+            let kept = pass.feedback.iter().filter(|(name, _)| name != NEXT_PASS);
+            invocation
+                .files
+                .extend(kept.map(|(name, blob)| (name.as_path(), Feed::Blob(blob))));
+        }
+        (_, Some(output)) => invocation.files.push((Path::new(OUTPUT), output)),
+        (_, None) => invocation.fetch.push(OUTPUT.into()),
     }
     invocation
 }
 
-/// What the checker concluded. Anything that its protocol does not provide for is an error.
-pub fn interpret(protocol: Protocol, run: &Execution) -> Result<Outcome> {
-    let status = run.status("the checker")?;
+/// Whether an interactor's exit status could be an acceptance. With testlib's partial results,
+/// nearly any can.
+pub fn may_accept(protocol: Protocol, status: i32) -> bool {
+    match protocol {
+        Protocol::Icpc => status == 42,
+        _ => !matches!(status, 1..=4 | 8),
+    }
+}
+
+/// What `subject`, the checker or the interactor, concluded. Anything that its protocol does not
+/// provide for is an error.
+pub fn interpret(
+    protocol: Protocol,
+    run: &Execution,
+    subject: &str,
+    problem: &Problem,
+) -> Result<Outcome> {
+    let status = run.status(subject)?;
     let mut outcome = match protocol {
-        Protocol::Testlib => testlib(status, &run.stderr),
-        Protocol::Icpc => icpc(status, run),
+        Protocol::Testlib => testlib(status, &run.stderr, problem.absolute_points),
+        Protocol::Icpc => icpc(status, run, problem.absolute_points),
         Protocol::Cms => cms(status, &run.stdout.preview()?, &run.stderr),
         Protocol::Hustoj => {
             let verdict = if status == 0 {
@@ -66,12 +132,23 @@ pub fn interpret(protocol: Protocol, run: &Execution) -> Result<Outcome> {
     }
     .map_err(|error| {
         anyhow!(crate::diagnose::with_stderr(
-            format!("the checker {error}"),
+            format!("{subject} {error}"),
             &run.stderr
         ))
     })?;
     outcome.message = excerpt(&outcome.message, Keep::Start, MESSAGE_LINES);
     Ok(outcome)
+}
+
+/// A score in points if `absolute`, or else as a fraction of the test's points.
+fn scored(score: f64, message: &str, absolute: bool) -> Outcome {
+    match absolute {
+        true => Outcome {
+            points: Some(score),
+            ..Outcome::new(Verdict::Accepted, message.trim_start())
+        },
+        false => partial(score, message),
+    }
 }
 
 fn number(text: &str) -> Result<f64> {
@@ -93,7 +170,7 @@ fn undefined(status: i32, protocol: Protocol) -> anyhow::Error {
     anyhow!("exited with status {status}, which is no verdict in the {protocol} protocol")
 }
 
-fn testlib(status: i32, stderr: &str) -> Result<Outcome> {
+fn testlib(status: i32, stderr: &str, absolute: bool) -> Result<Outcome> {
     // Only at the start: further on, the message may quote the contestant.
     if let Some((percent, message)) = stderr
         .strip_prefix("partially correct (")
@@ -111,9 +188,10 @@ fn testlib(status: i32, stderr: &str) -> Result<Outcome> {
                 .strip_prefix("points ")
                 .unwrap_or(stderr)
                 .trim_start();
-            return Ok(partial(
+            return Ok(scored(
                 number(rest)?,
                 rest.trim_start_matches(|c: char| !c.is_whitespace()),
+                absolute,
             ));
         }
         _ => return Err(undefined(status, Protocol::Testlib)),
@@ -124,7 +202,7 @@ fn testlib(status: i32, stderr: &str) -> Result<Outcome> {
     ))
 }
 
-fn icpc(status: i32, run: &Execution) -> Result<Outcome> {
+fn icpc(status: i32, run: &Execution, absolute: bool) -> Result<Outcome> {
     let read = |name| run.file(name).map(|file| file.preview()).transpose();
     let mut messages = [JUDGE_MESSAGE, TEAM_MESSAGE, JUDGE_ERROR]
         .into_iter()
@@ -133,10 +211,12 @@ fn icpc(status: i32, run: &Execution) -> Result<Outcome> {
     let message = messages
         .find(|message| !message.trim().is_empty())
         .unwrap_or(run.stderr.clone());
-    match (status, read(MULTIPLIER)?.or(read(SCORE)?)) {
-        (42, Some(score)) => Ok(partial(number(&score)?, &message)),
-        (42, None) => Ok(Outcome::new(Verdict::Accepted, message)),
-        (43, _) => Ok(Outcome::new(Verdict::WrongAnswer, message)),
+    match (status, read(MULTIPLIER)?, read(SCORE)?) {
+        (42, Some(_), Some(_)) => bail!("wrote both score.txt and score_multiplier.txt"),
+        (42, Some(fraction), None) => Ok(partial(number(&fraction)?, &message)),
+        (42, None, Some(score)) => Ok(scored(number(&score)?, &message, absolute)),
+        (42, None, None) => Ok(Outcome::new(Verdict::Accepted, message)),
+        (43, ..) => Ok(Outcome::new(Verdict::WrongAnswer, message)),
         _ if message == run.stderr => Err(undefined(status, Protocol::Icpc)),
         _ => bail!(
             "{}: {}",
@@ -162,7 +242,11 @@ mod tests {
 
     #[test]
     fn testlib_scores_override_the_status_only_at_the_start() {
-        let read = |status, stderr| testlib(status, stderr).map(|o| (o.verdict, o.score)).ok();
+        let read = |status, stderr| {
+            testlib(status, stderr, false)
+                .map(|o| (o.verdict, o.score))
+                .ok()
+        };
         assert_eq!(
             read(0, "partially correct (0) none"),
             Some((Verdict::WrongAnswer, Some(0.0)))

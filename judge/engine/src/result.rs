@@ -68,6 +68,8 @@ pub struct Outcome {
     pub message: String,
     /// The fraction of the test's points, if the checker gave one.
     pub score: Option<f64>,
+    /// The points themselves, if the checker gave those.
+    pub points: Option<f64>,
 }
 
 impl Outcome {
@@ -77,6 +79,7 @@ impl Outcome {
             verdict,
             message: message.into(),
             score: None,
+            points: None,
         }
     }
 
@@ -112,6 +115,7 @@ impl From<checker::Outcome> for Outcome {
             verdict,
             message: outcome.message,
             score: outcome.score,
+            points: None,
         }
     }
 }
@@ -130,7 +134,7 @@ pub struct TestResult {
 impl Serialize for TestResult {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let millis = |time: Duration| time.as_micros() as f64 / 1000.0;
-        let mut fields = serializer.serialize_struct("TestResult", 7)?;
+        let mut fields = serializer.serialize_struct("TestResult", 8)?;
         fields.serialize_field("name", &self.name)?;
         fields.serialize_field("verdict", &self.outcome.verdict)?;
         fields.serialize_field("time_ms", &self.report.map(|report| millis(report.cpu)))?;
@@ -141,8 +145,22 @@ impl Serialize for TestResult {
         )?;
         fields.serialize_field("message", &self.outcome.message)?;
         fields.serialize_field("score", &self.outcome.score)?;
+        fields.serialize_field("points", &self.outcome.points)?;
         fields.end()
     }
+}
+
+/// How a group of tests went.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct GroupResult {
+    /// Its name; empty for the group of all tests.
+    pub name: String,
+    /// Its verdict by the package's own rules.
+    pub verdict: Verdict,
+    /// The points earned.
+    pub score: f64,
+    /// The points on offer, if they are bounded.
+    pub max_score: Option<f64>,
 }
 
 /// How a submission did on a problem.
@@ -168,6 +186,9 @@ pub struct Judgement {
     pub accounting: Option<Accounting>,
     /// The tests that were judged, in order.
     pub tests: Vec<TestResult>,
+    /// The result of each group, the one of all tests first. It is shown for scored problems.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
 }
 
 impl Judgement {

@@ -1,10 +1,22 @@
-//! One submission on one test.
+//! One submission on one test, in each of the ways that a test can be run.
 
-use anyhow::Result;
-use problem::{Checker, Limits, Problem, Test};
-use sandbox::Report;
+use std::path::Path;
+use std::time::Duration;
 
-use crate::{Blob, Checking, Engine, Executor, Feed, Invocation, Outcome, Program, Verdict};
+use anyhow::{Result, bail};
+use checker::Protocol;
+use problem::{Checker, Limits, Mode, Problem, ProgramRef, Test};
+use sandbox::{Ending, Report};
+
+use crate::check::Ruling;
+use crate::execute::{ATTEMPTS, too_busy, wall_limit};
+use crate::protocol::{self, Pass};
+use crate::{
+    Blob, Checking, Engine, Executor, Feed, Invocation, Outcome, Program, Verdict, dialogue,
+};
+
+/// The most that passing messages back and forth may add to a dialogue.
+const RELAYING: Duration = Duration::from_secs(60);
 
 /// A problem whose own programs are built, shared by all the threads that judge it.
 #[derive(Debug)]
@@ -14,19 +26,26 @@ pub struct Jury<'a> {
     /// The problem.
     pub problem: &'a Problem,
     pub(crate) checker: Option<Program>,
+    interactor: Option<(Program, Protocol)>,
 }
 
 impl Engine {
     /// Builds what it takes to judge a problem.
     pub fn jury<'a>(&'a self, problem: &'a Problem) -> Result<Jury<'a>> {
+        let build = |program: &ProgramRef| self.build_tool(program, &problem.secrets());
         let checker = match &problem.checker {
-            Checker::Builtin(_) => None,
-            Checker::Program(program, _) => Some(self.build_tool(program, &problem.secrets())?),
+            Checker::Program(program, _) => Some(build(program)?),
+            Checker::Builtin(_) | Checker::Interactor => None,
+        };
+        let interactor = match &problem.mode {
+            Mode::Interactive(program, protocol) => Some((build(program)?, *protocol)),
+            Mode::Batch | Mode::OutputOnly => None,
         };
         Ok(Jury {
             engine: self,
             problem,
             checker,
+            interactor,
         })
     }
 }
@@ -39,24 +58,47 @@ impl Jury<'_> {
 
     /// Gets ready to judge a program on tests, in one thread.
     pub fn trial<'a>(&'a self, program: &'a Program, limits: Limits) -> Result<Trial<'a>> {
+        let (theirs, secrets) = (self.problem.tool_limits, self.problem.secrets());
+        let (mut interactor, mut waiting) = (None, Duration::ZERO);
+        if let Some((program, protocol)) = &self.interactor {
+            // The dialogue notices idleness itself, so the boxes' own wall limits are backstops,
+            // and the submission's comes first.
+            waiting = theirs.time.0 + RELAYING;
+            let longer = waiting + wall_limit(limits.time);
+            interactor = Some((
+                self.engine
+                    .waiting_executor(program, theirs, &secrets, longer)?,
+                *protocol,
+            ));
+        }
         let executor = self
             .engine
-            .executor(program, limits, &self.problem.secrets())?;
+            .waiting_executor(program, limits, &secrets, waiting)?;
         Ok(Trial {
-            problem: self.problem,
+            jury: self,
+            limits,
             executor,
+            interactor,
             checking: self.checking(),
         })
     }
 
-    /// Where there are no points to share out, part of the score is not a pass.
-    pub(crate) fn settle(&self, mut outcome: Outcome) -> Outcome {
-        if let Some(score) = outcome
-            .score
-            .filter(|_| outcome.verdict == Verdict::Accepted && !outcome.is_perfect())
+    /// Squares a checker's score with what the test is worth.
+    pub(crate) fn settle(&self, test: &Test, mut outcome: Outcome) -> Outcome {
+        let (worth, scored) = (test.settings.points, self.problem.scored);
+        if let Some(points) = outcome
+            .points
+            .filter(|&points| scored && points < worth && worth > 0.0)
         {
+            outcome.score = Some((points / worth).max(0.0));
+        }
+        let share = outcome
+            .score
+            .filter(|_| outcome.verdict == Verdict::Accepted && !outcome.is_perfect());
+        // Where there are no points to share out, a part of the score is not a pass.
+        if let Some(share) = share.filter(|_| !scored) {
             outcome.verdict = Verdict::WrongAnswer;
-            outcome.message = format!("only {score} of the score: {}", outcome.message)
+            outcome.message = format!("only {share} of the score: {}", outcome.message)
                 .trim_end_matches([':', ' '])
                 .into();
         }
@@ -69,29 +111,56 @@ impl Jury<'_> {
 pub struct Attempt {
     /// The verdict.
     pub outcome: Outcome,
-    /// What it used, if it ran.
+    /// What it used, if it ran: of several passes, the most.
     pub report: Option<Report>,
-    /// What it wrote, if it ran.
+    /// What it wrote, if it ran by itself.
     pub output: Option<Blob>,
 }
 
 impl Attempt {
-    pub(crate) fn failure(error: &anyhow::Error) -> Self {
+    pub(crate) fn unrun(outcome: Outcome) -> Self {
         Self {
-            outcome: Outcome::failure(error),
+            outcome,
             report: None,
             output: None,
         }
     }
+
+    fn add(&mut self, report: Report) {
+        let before = self.report.unwrap_or(report);
+        self.report = Some(Report {
+            ending: report.ending,
+            cpu: report.cpu.max(before.cpu),
+            wall: report.wall.max(before.wall),
+            memory_bytes: report.memory_bytes.max(before.memory_bytes),
+        });
+    }
 }
 
-/// A program and a checker with warm sandboxes.
+/// A program, a checker and an interactor with warm sandboxes.
 #[derive(Debug)]
 pub struct Trial<'a> {
-    problem: &'a Problem,
+    jury: &'a Jury<'a>,
+    limits: Limits,
     executor: Executor<'a>,
+    interactor: Option<(Executor<'a>, Protocol)>,
     /// The checker.
     pub checking: Checking<'a>,
+}
+
+/// What a test gives a submission, apart from its input.
+fn invocation<'a>(test: &'a Test, cancelled: &'a dyn Fn() -> bool) -> Invocation<'a> {
+    Invocation {
+        args: test.settings.args.iter().map(Into::into).collect(),
+        files: test
+            .settings
+            .files
+            .iter()
+            .map(|(name, data)| (name.as_path(), Feed::Data(data)))
+            .collect(),
+        cancelled: Some(cancelled),
+        ..Invocation::default()
+    }
 }
 
 impl Trial<'_> {
@@ -100,51 +169,171 @@ impl Trial<'_> {
         self.executor.last();
     }
 
-    /// Runs the program on a test without checking its output: AC means only that it ended well.
-    fn run(&mut self, test: &Test, cancelled: &dyn Fn() -> bool) -> Attempt {
-        let stdin = Feed::Input(self.problem, &test.input);
-        match self.executor.run(&Invocation {
-            stdin,
-            cancelled: Some(cancelled),
-            ..Invocation::default()
-        }) {
-            Ok(run) => Attempt {
-                outcome: run.failure().unwrap_or(Outcome::new(Verdict::Accepted, "")),
-                report: Some(run.report),
-                output: Some(run.stdout),
-            },
-            Err(error) => Attempt::failure(&error),
-        }
-    }
-
     /// What a reference solution of this name prints for a test. That it fails is an error.
     pub fn answer(&mut self, test: &Test, name: &str) -> Result<Vec<u8>> {
-        match self.run(test, &|| false) {
-            Attempt {
-                outcome:
-                    Outcome {
-                        verdict: Verdict::Accepted,
-                        ..
-                    },
-                output: Some(output),
-                ..
-            } => Ok(output.to_vec()?),
-            Attempt { outcome, .. } => {
-                anyhow::bail!(
-                    "the reference solution {name} gets {}: {}",
-                    outcome.verdict,
-                    outcome.message
-                )
-            }
+        let mut attempt = Attempt::unrun(Outcome::new(Verdict::Accepted, ""));
+        let failure = self.run(
+            Pass::first(self.jury.problem, test),
+            &|| false,
+            &mut attempt,
+        )?;
+        if let Some(Outcome {
+            verdict, message, ..
+        }) = failure
+        {
+            bail!("the reference solution {name} gets {verdict}: {message}");
         }
+        Ok(attempt
+            .output
+            .map(|output| output.to_vec())
+            .transpose()?
+            .unwrap_or_default())
     }
 
-    /// Runs the program on a test and checks its output.
+    /// Judges the program on a test.
     pub fn judge(&mut self, test: &Test, cancelled: &dyn Fn() -> bool) -> Attempt {
-        let mut attempt = self.run(test, cancelled);
-        if let (Verdict::Accepted, Some(output)) = (attempt.outcome.verdict, &attempt.output) {
-            attempt.outcome = self.checking.check(test, Feed::Blob(output));
-        }
+        let mut attempt = Attempt::unrun(Outcome::new(Verdict::JudgeError, ""));
+        attempt.outcome = match self.all_passes(test, cancelled, &mut attempt) {
+            Ok(outcome) => self.jury.settle(test, outcome),
+            Err(error) => Outcome::failure(&error),
+        };
         attempt
+    }
+
+    fn all_passes(
+        &mut self,
+        test: &Test,
+        cancelled: &dyn Fn() -> bool,
+        attempt: &mut Attempt,
+    ) -> Result<Outcome> {
+        let problem = self.jury.problem;
+        let mut feedback = Vec::new();
+        for number in 1..=problem.passes {
+            let pass = Pass {
+                problem,
+                test,
+                feedback: &feedback,
+            };
+            let (mut outcome, left) = if self.interactor.is_some() {
+                self.interact(pass, cancelled, attempt)?
+            } else if let Some(failure) = self.run(pass, cancelled, attempt)? {
+                (failure, Vec::new())
+            } else {
+                self.checking.rule(
+                    pass,
+                    attempt.output.as_ref().map_or(Feed::Empty, Feed::Blob),
+                )?
+            };
+            if outcome.verdict != Verdict::Accepted && problem.passes > 1 {
+                outcome.message = format!("pass {number}: {}", outcome.message);
+            }
+            if outcome.verdict != Verdict::Accepted || Pass::requested_input(&left).is_none() {
+                return Ok(outcome);
+            }
+            feedback = left;
+        }
+        bail!(
+            "the checker asks for another pass, but the problem allows only {}",
+            problem.passes
+        )
+    }
+
+    /// Runs the program by itself. Returns its verdict, unless its output is to decide.
+    fn run(
+        &mut self,
+        pass: Pass,
+        cancelled: &dyn Fn() -> bool,
+        attempt: &mut Attempt,
+    ) -> Result<Option<Outcome>> {
+        let Problem {
+            input_file,
+            output_file,
+            ..
+        } = pass.problem;
+        let mut invocation = invocation(pass.test, cancelled);
+        match input_file {
+            Some(name) => invocation.files.push((Path::new(name), pass.input())),
+            None => invocation.stdin = pass.input(),
+        }
+        invocation.fetch.extend(output_file.iter().map(Into::into));
+        let mut run = self.executor.run(&invocation)?;
+        attempt.add(run.report);
+        let failure = run.failure();
+        attempt.output = if output_file.is_some() {
+            run.files.pop().map(|(_, blob)| blob)
+        } else {
+            Some(run.stdout)
+        };
+        let missing = output_file.as_ref().filter(|_| attempt.output.is_none());
+        let missing = missing.map(|name| {
+            Outcome::new(
+                Verdict::WrongAnswer,
+                format!("the program wrote no file {name}"),
+            )
+        });
+        Ok(failure.or(missing))
+    }
+
+    fn interact(
+        &mut self,
+        pass: Pass,
+        cancelled: &dyn Fn() -> bool,
+        attempt: &mut Attempt,
+    ) -> Result<Ruling> {
+        let Some((interactor, protocol)) = &mut self.interactor else {
+            bail!("there is no interactor")
+        };
+        let protocol = *protocol;
+        let (ours, theirs) = (
+            invocation(pass.test, cancelled),
+            protocol::invocation(protocol, pass, None),
+        );
+        for _ in 0..ATTEMPTS {
+            let (solver, judge) = (self.executor.open(&ours)?, interactor.open(&theirs)?);
+            let accepts = |status| protocol::may_accept(protocol, status);
+            let talk = dialogue::converse(
+                &solver,
+                &judge,
+                accepts,
+                wall_limit(self.limits.time),
+                cancelled,
+            )?;
+            if [talk.program.0.ending, talk.interactor.0.ending].contains(&Ending::Disturbed) {
+                continue;
+            }
+            let solver = solver.close(&ours, talk.program.0, &talk.program.1)?;
+            let judge = judge.close(&theirs, talk.interactor.0, &talk.interactor.1)?;
+            attempt.add(solver.report);
+            let ruled = (judge.report.ending != Ending::Stopped)
+                .then(|| protocol::interpret(protocol, &judge, "the interactor", pass.problem))
+                .transpose()?;
+            let mut outcome = match (ruled, solver.failure()) {
+                (Some(ruled), _) if ruled.verdict != Verdict::Accepted => ruled,
+                (_, Some(mut failure)) => {
+                    if solver.report.ending == Ending::WallLimit {
+                        failure.message += "\nhint: flush standard output after each message";
+                    }
+                    failure
+                }
+                (Some(ruled), None) if pass.problem.checker == Checker::Interactor => ruled,
+                (Some(_), None) => {
+                    self.checking
+                        .rule(
+                            pass,
+                            judge.file(protocol::OUTPUT).map_or(Feed::Empty, Feed::Blob),
+                        )?
+                        .0
+                }
+                (None, None) => bail!("the interactor was stopped"),
+            };
+            if outcome.verdict != Verdict::Accepted && !talk.transcript.is_empty() {
+                outcome.message += &format!(
+                    "\ndialogue (> from the program, < to it):\n{}",
+                    talk.transcript
+                );
+            }
+            return Ok((outcome, judge.files));
+        }
+        Err(too_busy())
     }
 }

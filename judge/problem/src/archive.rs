@@ -120,6 +120,11 @@ impl Unpacked {
         Ok(())
     }
 
+    /// The file that it came from.
+    pub fn archive(&self) -> &Path {
+        &self.archive
+    }
+
     /// The temporary folder.
     pub fn path(&self) -> &Path {
         self.folder.path()

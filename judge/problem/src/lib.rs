@@ -4,24 +4,30 @@ pub mod archive;
 pub mod config;
 mod error;
 pub mod files;
+mod groups;
 mod limits;
+mod load;
 mod locate;
 mod model;
 mod native;
 mod pairing;
 mod recipe;
 mod submissions;
+mod test;
 pub mod text;
 mod units;
 
 pub use error::{Error, Result, did_you_mean};
+pub use groups::{Aggregate, Group, GroupId, GroupVerdict};
 pub use limits::{LanguageId, LimitOverrides, LimitTable, Limits};
+pub use load::Loading;
 pub use locate::{is_problem, list, locate};
 pub use model::{
-    Checker, Data, Group, GroupId, Mode, Problem, ProgramRef, Statement, Test, TestName, Validator,
+    Checker, Format, Included, Markup, Mode, Problem, ProgramRef, Statement, TOOL_LIMITS, Validator,
 };
 pub use native::CONFIG_FILE;
 pub use pairing::{Pair, pair_files};
 pub use recipe::{Recipe, SizeRange};
-pub use submissions::{Expectation, Submission};
+pub use submissions::{Expectation, Promise, Submission, TestRule, VerdictClass};
+pub use test::{Data, Test, TestName, TestSettings};
 pub use units::{Size, Time};

@@ -6,7 +6,7 @@ use crate::{CONFIG_FILE, Error, Result, did_you_mean, files};
 
 /// Whether there seems to be a problem at this path.
 pub fn is_problem(path: &Path) -> bool {
-    path.join(CONFIG_FILE).exists() || path.join("tests").is_dir()
+    crate::load::is_package_folder(path) || crate::archive::is_zip(path)
 }
 
 /// The problems in a folder of problems.
@@ -25,7 +25,11 @@ pub fn locate(name: &Path, problems: &Path) -> Result<PathBuf> {
         return Ok(files::tidy(name.parent().unwrap_or(name)));
     }
     // A contestant's own folder or program may well be named after the problem.
-    let candidates = [name.to_owned(), problems.join(name)];
+    let candidates = [
+        name.to_owned(),
+        problems.join(name),
+        problems.join(format!("{}.zip", name.display())),
+    ];
     let found = (candidates.iter().find(|path| is_problem(path)))
         .or_else(|| candidates.iter().find(|path| path.is_dir()));
     if let Some(path) = found {

@@ -1,16 +1,24 @@
 //! A problem, whatever format it came from.
 
-use std::fmt;
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
 
 use checker::{Builtin, Protocol};
-use serde::Serialize;
 
-use crate::text::Clean;
-use crate::{Error, Expectation, LanguageId, LimitTable, Recipe, Result, Submission, files};
+use crate::archive::Unpacked;
+use crate::{
+    Data, Error, Expectation, Group, GroupId, LanguageId, LimitTable, Limits, Recipe, Result, Size,
+    Submission, Test, TestName, TestSettings, Time,
+};
+
+/// What validators, generators and checkers may use, unless a package says otherwise.
+pub const TOOL_LIMITS: Limits = Limits {
+    time: Time(Duration::from_secs(10)),
+    memory: Size::mib(2048),
+    output: Size::mib(512),
+};
 
 /// A problem: its tests, limits and programs.
 #[derive(Clone, Debug)]
@@ -23,16 +31,36 @@ pub struct Problem {
     pub title: String,
     /// Where it comes from.
     pub source: Option<String>,
-    /// Its statement.
-    pub statement: Option<Statement>,
+    /// The format that it was read from. Judging never depends on it.
+    pub format: Format,
+    /// Its statement in each language, the preferred one first.
+    pub statements: Vec<Statement>,
+    /// What its checker and interactor may use.
+    pub tool_limits: Limits,
     /// What submissions may use.
     pub limits: LimitTable,
     /// Whether test files are text, to be read [`Clean`].
     pub normalize: bool,
     /// How a test is run.
     pub mode: Mode,
+    /// The most runs that one test may take, each on an input that the checker writes.
+    pub passes: u32,
+    /// The file in which the program finds its input, instead of standard input.
+    pub input_file: Option<String>,
+    /// The file to which it writes, instead of standard output.
+    pub output_file: Option<String>,
+    /// Files that are added to each submission.
+    pub included: Vec<Included>,
+    /// What a submission of one file is called beside included sources, if not by its own name.
+    pub submission_stem: Option<String>,
     /// What judges an output.
     pub checker: Checker,
+    /// Whether submissions earn points.
+    pub scored: bool,
+    /// Whether a checker's score is in points, and not a fraction of the test's points.
+    pub absolute_points: bool,
+    /// The group and the settings that a new test gets, by how its name starts.
+    pub folders: Vec<(String, GroupId, Arc<TestSettings>)>,
     /// The groups of tests. The first holds all others.
     pub groups: Vec<Group>,
     /// The tests, in the order in which they are judged.
@@ -51,13 +79,56 @@ pub struct Problem {
     pub reference: Option<ProgramRef>,
     /// Oddities that do not stop it from being judged.
     pub warnings: Vec<Error>,
+    /// The temporary folders that its files are in.
+    pub unpacked: Vec<Arc<Unpacked>>,
+}
+
+/// A package format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Our own.
+    Native,
+    /// The ICPC (Kattis) format, in any version.
+    Icpc,
+    /// A Codeforces Polygon package.
+    Polygon,
+    /// Free Problem Set XML.
+    Fps,
+    /// Input and answer files, and nothing else.
+    Plain,
+}
+
+/// Files that are added to submissions, such as a grader. They replace files of the same name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Included {
+    /// The language that they are for; `None` for every language without files of its own.
+    pub language: Option<LanguageId>,
+    /// Where they are.
+    pub folder: PathBuf,
+}
+
+/// What a statement is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Markup {
+    /// Markdown.
+    Markdown,
+    /// LaTeX.
+    Latex,
+    /// HTML.
+    Html,
+    /// PDF.
+    Pdf,
 }
 
 /// A problem's statement.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {
-    /// Its file.
+    /// Its file. Its images are beside it.
     pub path: PathBuf,
+    /// What it is written in.
+    pub markup: Markup,
+    /// Its language, such as `en`, if that is known.
+    pub language: Option<String>,
 }
 
 /// The source of a program: a file or a folder.
@@ -67,6 +138,8 @@ pub struct ProgramRef {
     pub path: PathBuf,
     /// Its language, if that is not to be told from its files.
     pub language: Option<LanguageId>,
+    /// Files from elsewhere in the package that go beside it, such as `testlib.h`.
+    pub resources: Vec<PathBuf>,
 }
 
 impl ProgramRef {
@@ -75,6 +148,7 @@ impl ProgramRef {
         Self {
             path: path.into(),
             language: None,
+            resources: Vec::new(),
         }
     }
 }
@@ -84,6 +158,10 @@ impl ProgramRef {
 pub enum Mode {
     /// The program reads the input and writes an output, which is then checked.
     Batch,
+    /// The program talks to this interactor.
+    Interactive(ProgramRef, Protocol),
+    /// Outputs are handed in. A program may be too, and then runs as in a batch.
+    OutputOnly,
 }
 
 /// What judges an output.
@@ -93,6 +171,8 @@ pub enum Checker {
     Builtin(Builtin),
     /// A program of the problem's own.
     Program(ProgramRef, Protocol),
+    /// Nothing but the interactor.
+    Interactor,
 }
 
 /// A program that says whether an input is valid.
@@ -114,122 +194,6 @@ impl Validator {
     }
 }
 
-/// The position of a group in [`Problem::groups`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct GroupId(pub usize);
-
-/// A set of tests.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Group {
-    /// Its folder below the tests.
-    pub name: String,
-}
-
-/// A test's path below the problem's tests, without an ending: `sample/01`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct TestName(String);
-
-impl TestName {
-    /// The name of a test that exists, whatever its characters.
-    pub(crate) fn found(name: String) -> Self {
-        Self(name)
-    }
-
-    /// The spelling.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    /// Whether the test is an example, shown with the statement.
-    pub fn is_sample(&self) -> bool {
-        self.0.starts_with("sample/")
-    }
-}
-
-/// Accepts only names under which a new test is safe to store and is found again.
-impl FromStr for TestName {
-    type Err = String;
-
-    fn from_str(name: &str) -> std::result::Result<Self, String> {
-        let fits = |part: &str| {
-            (1..=200).contains(&part.len())
-                && !files::is_litter(part.as_ref())
-                && part
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || "-_.+".contains(c))
-        };
-        if !name.split('/').all(fits) || name.split('/').count() > 16 {
-            return Err(format!(
-                "`{name}` is not a test name; use letters, digits and - _ . + with / between folders"
-            ));
-        }
-        Ok(Self(name.to_owned()))
-    }
-}
-
-impl fmt::Display for TestName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
-}
-
-/// One test.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Test {
-    /// Its name.
-    pub name: TestName,
-    /// Its input.
-    pub input: Data,
-    /// Its answer, which some checkers do without.
-    pub answer: Option<Data>,
-    /// The group that it is directly in.
-    pub group: GroupId,
-}
-
-/// An input or an answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Data {
-    /// Stored in a file.
-    File(PathBuf),
-    /// Not stored.
-    Bytes(std::sync::Arc<[u8]>),
-}
-
-impl Data {
-    /// The file, if it is stored in one.
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::File(path) => Some(path),
-            Self::Bytes(_) => None,
-        }
-    }
-
-    /// An error about this data.
-    pub fn error(&self, error: &std::io::Error) -> Error {
-        self.path()
-            .map_or_else(|| Error::new(error), |path| Error::io(path, error))
-    }
-
-    fn open(&self, normalize: bool, end_last_line: bool) -> Result<Box<dyn Read + '_>> {
-        let raw: Box<dyn Read> = match self {
-            Self::File(path) => Box::new(File::open(path).map_err(|error| self.error(&error))?),
-            Self::Bytes(bytes) => Box::new(&bytes[..]),
-        };
-        if !normalize {
-            return Ok(raw);
-        }
-        Ok(Box::new(
-            Clean::new(raw, end_last_line).map_err(|error| self.error(&error))?,
-        ))
-    }
-}
-
-impl From<Vec<u8>> for Data {
-    fn from(bytes: Vec<u8>) -> Self {
-        Self::Bytes(bytes.into())
-    }
-}
-
 impl Problem {
     /// A problem with no tests, and every setting at its default.
     pub fn blank(id: &str, root: &Path) -> Self {
@@ -238,7 +202,18 @@ impl Problem {
             root: root.to_owned(),
             title: id.to_owned(),
             source: None,
-            statement: None,
+            format: Format::Native,
+            statements: Vec::new(),
+            tool_limits: TOOL_LIMITS,
+            passes: 1,
+            input_file: None,
+            output_file: None,
+            included: Vec::new(),
+            submission_stem: None,
+            scored: false,
+            absolute_points: false,
+            folders: Vec::new(),
+            unpacked: Vec::new(),
             limits: LimitTable::default(),
             normalize: true,
             mode: Mode::Batch,
@@ -255,24 +230,35 @@ impl Problem {
         }
     }
 
-    /// Reads the problem at a path. `languages` are those that limits may be given for.
-    pub fn load(path: &Path, languages: &[LanguageId]) -> Result<Self> {
-        crate::native::read(&files::Root::new(path)?, languages)
+    /// A group, then the group that it is in, and so on outwards.
+    pub fn ancestry(&self, group: GroupId) -> impl Iterator<Item = GroupId> {
+        std::iter::successors(Some(group), |id| self.groups.get(id.0)?.parent)
+    }
+
+    /// Whether a test is one run that prints one output, which can be stored and checked alone.
+    pub fn has_plain_outputs(&self) -> bool {
+        self.passes == 1 && !matches!(self.mode, Mode::Interactive(..))
     }
 
     /// A test as it would be if it were stored under this name, without an answer yet.
     pub fn new_test(&self, name: TestName, input: Data) -> Test {
+        let folder = self
+            .folders
+            .iter()
+            .rfind(|(prefix, ..)| name.as_str().starts_with(prefix));
+        let (_, group, settings) = folder.cloned().unwrap_or_default();
         Test {
             name,
             input,
             answer: None,
-            group: GroupId::default(),
+            group,
+            settings,
         }
     }
 
     /// A test for an input that is not one of the problem's own.
     pub fn loose_test(&self, input: Data) -> Test {
-        self.new_test(TestName("input".into()), input)
+        self.new_test(TestName("secret/input".into()), input)
     }
 
     /// An input as programs get it.
@@ -289,7 +275,8 @@ impl Problem {
     pub fn needs_answers(&self) -> bool {
         match &self.checker {
             Checker::Builtin(builtin) => builtin.needs_answer(),
-            Checker::Program(..) => true,
+            Checker::Program(..) => self.has_plain_outputs(),
+            Checker::Interactor => false,
         }
     }
 
@@ -355,10 +342,12 @@ impl Problem {
 
     /// The folders that no program may see.
     pub fn secrets(&self) -> Vec<PathBuf> {
-        [&self.root]
+        let archives = self.unpacked.iter().map(|unpacked| unpacked.archive());
+        [self.root.as_path()]
             .into_iter()
-            .chain(&self.submissions_dir)
-            .cloned()
+            .chain(self.submissions_dir.as_deref())
+            .chain(archives)
+            .map(Into::into)
             .collect()
     }
 }

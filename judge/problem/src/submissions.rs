@@ -6,7 +6,7 @@ use crate::files::{Root, entries};
 use crate::{Error, ProgramRef, Result, did_you_mean};
 
 /// The verdict that a submission's folder promises.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Expectation {
     /// AC, with the full score.
     Accepted,
@@ -20,6 +20,57 @@ pub enum Expectation {
     RunTimeError,
     /// Any failure on a test, or less than the full score.
     Rejected,
+    /// What another package format declares.
+    Declared(Box<Promise>),
+}
+
+/// A test's verdict as package formats tell them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum VerdictClass {
+    /// AC.
+    Accepted,
+    /// WA.
+    WrongAnswer,
+    /// PE.
+    PresentationError,
+    /// TLE.
+    TimeLimit,
+    /// MLE.
+    MemoryLimit,
+    /// OLE.
+    OutputLimit,
+    /// RE.
+    RuntimeError,
+    /// CE, which only a whole submission gets.
+    CompileError,
+}
+
+/// What a package declares of a submission. All of it must hold.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Promise {
+    /// The declaration in the package's words, for messages.
+    pub text: String,
+    /// The verdict by the package's rules is one of these, unless there are none.
+    pub overall: Vec<VerdictClass>,
+    /// Whether it earns the full score, if that is declared.
+    pub full_score: Option<bool>,
+    /// What holds of the tests.
+    pub rules: Vec<TestRule>,
+}
+
+/// What holds of some of the tests.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TestRule {
+    /// The test or the folder of tests that it is about; empty for all.
+    pub scope: String,
+    /// Each of them gets one of these, unless there are none.
+    pub permitted: Vec<VerdictClass>,
+    /// Some test gets one of these, unless there are none.
+    pub required: Vec<VerdictClass>,
+    /// The least and the most that they earn.
+    pub score: Option<(f64, f64)>,
+    /// Some test's message holds this text.
+    pub message: Option<String>,
 }
 
 impl Expectation {
@@ -59,7 +110,7 @@ pub(crate) fn read(folder: &Path, warnings: &mut Vec<Error>) -> Result<Vec<Submi
             submissions.push(Submission {
                 name,
                 program: ProgramRef::new(path),
-                expectation,
+                expectation: expectation.clone(),
             });
         }
     }

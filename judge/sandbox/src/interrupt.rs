@@ -8,8 +8,8 @@ static HOLDS: AtomicUsize = AtomicUsize::new(0);
 /// Delays death by SIGINT, SIGTERM or SIGHUP while a [`Hold`] exists.
 pub fn install() {
     extern "C" fn handle(signal: i32) {
-        SIGNAL.store(signal, SeqCst);
-        if HOLDS.load(SeqCst) == 0 {
+        // Whoever asks twice does not want to wait. The helpers clean up all the same.
+        if SIGNAL.swap(signal, SeqCst) == libc::SIGINT || HOLDS.load(SeqCst) == 0 {
             die_if_requested();
         }
     }

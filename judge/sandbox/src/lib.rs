@@ -42,7 +42,7 @@ pub use capture::Capture;
 pub use helper::serve_if_helper;
 pub use host::Host;
 pub use input::{Input, InputWriter};
-pub use os::{host_refuses_allocation, output_pipe, stack_ceiling};
+pub use os::{host_refuses_allocation, output_pipe, stack_ceiling, wait_for};
 pub use run::{Command, Finished, Running, Sandbox};
 pub use runner::Runner;
 pub use scratch::Scratch;

@@ -35,6 +35,7 @@ pub struct Sandbox<'runner> {
     /// The program's working folder.
     pub scratch: Scratch,
     limits: Limits,
+    helper: u32,
     runner: PhantomData<&'runner mut ()>,
 }
 
@@ -72,12 +73,24 @@ impl Running<'_> {
 }
 
 impl Sandbox<'_> {
-    pub(crate) fn new(control: UnixStream, scratch: Scratch, limits: Limits) -> Self {
+    pub(crate) fn new(control: UnixStream, scratch: Scratch, limits: Limits, helper: u32) -> Self {
         Self {
             control,
             scratch,
             limits,
+            helper,
             runner: PhantomData,
+        }
+    }
+
+    /// Whether a thread in the box is running, or waiting only for a processor.
+    pub fn is_busy(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        return crate::linux::tree::any_wants_cpu(self.helper);
+        #[cfg(not(target_os = "linux"))]
+        {
+            let _ = self.helper;
+            false
         }
     }
 

@@ -115,7 +115,12 @@ impl Runner<'_> {
             self.next = Some(self.order()?);
         }
         let scratch = Scratch::new(ordered.wait()?);
-        Ok(Sandbox::new(ordered.control, scratch, self.limits))
+        Ok(Sandbox::new(
+            ordered.control,
+            scratch,
+            self.limits,
+            self.helper.id(),
+        ))
     }
 }
 

@@ -70,7 +70,8 @@ pub fn add_tests(
     let all_given = candidates
         .iter()
         .all(|candidate| candidate.answer.is_some());
-    let answerer = if all_given && problem.any_solution().is_err() {
+    let answerer = if all_given && (problem.any_solution().is_err() || !problem.has_plain_outputs())
+    {
         None
     } else {
         shop.answerer()?
@@ -279,6 +280,9 @@ fn answer(
         return Ok(computed);
     };
     let problem = jury.problem;
+    if !problem.has_plain_outputs() {
+        return Ok(Some(given.clone()));
+    }
     // An answer is tidied as an input is, unless the checker minds.
     let given = Data::from(Feed::Input(problem, given).to_vec()?);
     let tidy = Data::from(trimmed(&Feed::Answer(problem, &given).to_vec()?));
@@ -326,7 +330,8 @@ fn catches(shop: Workshop, tests: &[Test]) -> Result<HashMap<TestName, Vec<Catch
         |(), submission| {
             (shop.progress)(&format!("trying {}", submission.name));
             // What is wrong with a submission itself is for `verify` to say.
-            let source = Source::read(&submission.program, shop.engine.languages()).ok();
+            let source =
+                Source::read_for(shop.problem, &submission.program, shop.engine.languages()).ok();
             Ok(source.map(|source| {
                 shop.engine
                     .judge(&trial, &source, &options, &mut |_| {})

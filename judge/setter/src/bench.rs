@@ -102,14 +102,14 @@ impl Workshop<'_> {
     /// Builds the solution that writes answers. A problem that needs no answers may lack one.
     pub(crate) fn answerer(&self) -> Result<Option<Program>> {
         let problem = self.problem;
-        if !problem.needs_answers() && problem.any_solution().is_err() {
+        if !problem.needs_answers()
+            && (problem.any_solution().is_err() || !problem.has_plain_outputs())
+        {
             return Ok(None);
         }
         let reference = problem.answering_solution()?;
         (self.progress)(&format!("building {}", self.name_of(reference)));
-        self.engine
-            .build_solution(reference, &problem.secrets())
-            .map(Some)
+        self.engine.build_solution(problem, reference).map(Some)
     }
 }
 
@@ -159,8 +159,15 @@ impl<'a> Bench<'a> {
         let mut bounds = String::new();
         for validator in &shop.problem.validators {
             let name = shop.name_of(&validator.program);
+            let by_name = validator
+                .program
+                .path
+                .file_name()
+                .and_then(|name| test.settings.validator_args_by_name.get(name.to_str()?));
+            let args = by_name.unwrap_or(&test.settings.validator_args);
             let stdin = Feed::Input(shop.problem, &test.input);
             let invocation = Invocation {
+                args: args.iter().map(Into::into).collect(),
                 stdin,
                 env: &[("CHECKER_BOUNDS", "1")],
                 ..Invocation::default()
@@ -246,6 +253,9 @@ impl<'a> Solver<'a> {
     pub fn answer(&mut self, test: &Test) -> Result<Data> {
         let answer = Data::from(self.solve(test)?);
         let problem = self.jury.problem;
+        if !problem.has_plain_outputs() {
+            bail!("an answer for the checker after the interactor has to be given with --answer");
+        }
         let answered = Test {
             answer: Some(answer.clone()),
             ..test.clone()

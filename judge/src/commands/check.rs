@@ -26,6 +26,15 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
     let problem = context.problem(&args.problem)?;
+    if !problem.has_plain_outputs() {
+        let help = "judge a program with `judge run`".to_owned();
+        return Err(Error::in_file(
+            &args.problem,
+            "it is interactive or has several passes, so no output stands alone",
+        )
+        .help(help)
+        .into());
+    }
     let named = [Some(&args.input), Some(&args.output), args.answer.as_ref()];
     if named
         .into_iter()
@@ -85,7 +94,7 @@ fn judge(engine: &Engine, problem: &Problem, mut test: Test, output: &Blob) -> R
         .transpose()?;
     let check = |jury: Jury| {
         if let Some(reference) = reference {
-            let program = engine.build_solution(reference, &problem.secrets())?;
+            let program = engine.build_solution(problem, reference)?;
             let mut trial = jury.trial(&program, problem.limits.of(&program.language.id))?;
             test.answer = Some(trial.answer(&test, &program.name)?.into());
         }

@@ -1,7 +1,7 @@
 //! `judge list`.
 
 use anyhow::Result;
-use problem::{Checker, Error, Problem};
+use problem::{Checker, Error, Mode, Problem};
 use serde_json::{Value, json};
 
 use crate::terminal::{self, BOLD, paint, plain, say};
@@ -9,6 +9,8 @@ use crate::{Context, Status};
 
 pub fn checker_name(problem: &Problem) -> &'static str {
     match &problem.checker {
+        _ if matches!(problem.mode, Mode::Interactive(..)) => "interactor",
+        Checker::Interactor => "interactor",
         Checker::Builtin(builtin) => builtin.name(),
         Checker::Program(..) => "program",
     }

@@ -44,7 +44,7 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
     let language = args.language.map(LanguageId::new);
     let read = |mut program: ProgramRef| {
         program.language = language.clone().or(program.language);
-        Source::read(&program, &context.languages)
+        Source::read_for(&problem, &program, &context.languages)
     };
     let sources = programs
         .into_iter()
@@ -137,7 +137,28 @@ fn judge_aloud(
         Event::Done(_) => {}
     });
     drop(progress);
-    say(summary(&judgement, problem.tests.len()));
+    let out_of = |score: f64, max: Option<f64>| {
+        let max = max
+            .map(|max| format!(" of {}", terminal::points(max)))
+            .unwrap_or_default();
+        format!("{}{max}", terminal::points(score))
+    };
+    for group in judgement
+        .groups
+        .iter()
+        .skip(1)
+        .filter(|group| group.max_score.is_none_or(|max| max != 0.0))
+    {
+        say(format!(
+            "  {}: {}",
+            plain(&group.name),
+            out_of(group.score, group.max_score)
+        ));
+    }
+    let score = judgement
+        .score
+        .map(|score| format!("; {} points", out_of(score, judgement.max_score)));
+    say(summary(&judgement, problem.tests.len()) + &score.unwrap_or_default());
     judgement
 }
 
@@ -180,6 +201,13 @@ fn test_lines(result: &TestResult, width: usize) -> String {
             millis(report.cpu),
             mebibytes(report.memory_bytes)
         );
+    }
+    match (result.outcome.points, result.outcome.score) {
+        (Some(points), _) => text += &format!("  {} points", terminal::points(points)),
+        (None, Some(share)) if share > 0.0 && share < 1.0 => {
+            text += &format!("  {}%", terminal::points(share * 100.0))
+        }
+        _ => {}
     }
     if !result.outcome.is_perfect() && !result.outcome.message.is_empty() {
         text += &format!("\n{}", indent(&result.outcome.message, 6));

@@ -31,8 +31,9 @@ struct Sample<'a> {
 pub fn run(context: &Context, args: &Args) -> Result<Status> {
     let problem = context.problem(&args.problem)?;
     let statement = problem
-        .statement
-        .as_ref()
+        .statements
+        .iter()
+        .find(|s| s.markup != problem::Markup::Pdf)
         .map(|statement| read_config(&statement.path))
         .transpose()?;
     let text = |feed: Feed| anyhow::Ok(String::from_utf8_lossy(&feed.to_vec()?).into_owned());
@@ -106,4 +107,20 @@ fn show_facts(context: &Context, problem: &Problem) {
         say(format!("         {}: {time}, {memory}", plain(name)));
     }
     say(format!("Checker: {}", checker_name(problem)));
+    for (label, file) in [
+        ("Input: ", &problem.input_file),
+        ("Output:", &problem.output_file),
+    ] {
+        file.iter()
+            .for_each(|name| say(format!("{label}  the file {}", plain(name))));
+    }
+    for group in problem.groups.iter().skip(1).filter(|_| problem.scored) {
+        group.max_points.iter().for_each(|&max| {
+            say(format!(
+                "Points:  {} for {}",
+                terminal::points(max),
+                plain(&group.name)
+            ))
+        });
+    }
 }

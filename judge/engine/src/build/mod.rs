@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use problem::text::{Keep, excerpt};
-use problem::{Limits, ProgramRef, Size};
+use problem::{Limits, Problem, ProgramRef, Size};
 use sandbox::{Capture, Command, Ending, Input, View};
 
 use crate::cache::{Draft, Key};
@@ -125,11 +125,20 @@ impl Engine {
             .require(&source.name)
     }
 
+    /// Builds a submission with the files that the problem adds to it.
+    pub fn build_for(&self, problem: &Problem, source: &Source) -> Result<Built> {
+        let completed = source.with_included(problem)?;
+        self.build(
+            completed.as_ref().unwrap_or(source),
+            Role::Submission,
+            &problem.secrets(),
+        )
+    }
+
     /// Builds a solution that the problem vouches for. That it does not compile is an error.
-    pub fn build_solution(&self, program: &ProgramRef, secrets: &[PathBuf]) -> Result<Program> {
+    pub fn build_solution(&self, problem: &Problem, program: &ProgramRef) -> Result<Program> {
         let source = Source::read(program, &self.languages)?;
-        self.build(&source, Role::Submission, secrets)?
-            .require(&source.name)
+        self.build_for(problem, &source)?.require(&source.name)
     }
 
     fn build_unchecked(

@@ -19,8 +19,8 @@ pub struct Staged {
     pub sources: Vec<PathBuf>,
     /// The one where the program starts.
     pub main: PathBuf,
-    /// What the user called that one, if it was renamed.
-    original: Option<PathBuf>,
+    /// The new name of a file that was renamed, and what the user calls it.
+    original: Option<(String, PathBuf)>,
 }
 
 fn in_language(path: &Path, language: &Language) -> bool {
@@ -62,20 +62,22 @@ impl Staged {
                 .and_then(|own| language.extensions.iter().find(|e| own == e.as_str()));
             let name = format!(
                 "{}.{}",
-                class.as_deref().unwrap_or("main"),
+                class.as_deref().unwrap_or(&source.stem),
                 own.unwrap_or(&language.extensions[0])
             );
-            original = Some(std::mem::replace(&mut file.path, name.into()));
+            original = Some((name.clone(), std::mem::replace(&mut file.path, name.into())));
+            if files[1..].iter().any(|other| other.path == files[0].path) {
+                return Err(format!(
+                    "the name {} is taken by one of the problem's files",
+                    files[0].path.display()
+                ));
+            }
         }
         let sources: Vec<&SourceFile> = files
             .iter()
             .filter(|file| in_language(&file.path, language))
             .collect();
-        let main = if source.lone {
-            sources.first().copied()
-        } else {
-            entry(&sources, language)
-        };
+        let main = entry(&sources, language).or(sources.first().copied().filter(|_| source.lone));
         let needs_main = language
             .build
             .iter()
@@ -123,10 +125,10 @@ impl Staged {
 
     /// A compiler's message, with the file called what the user calls it.
     pub fn in_users_words(&self, message: &str) -> String {
-        let Some(original) = &self.original else {
+        let Some((staged, original)) = &self.original else {
             return message.to_owned();
         };
-        text::harmless(&message.replace(&*self.main.to_string_lossy(), &original.to_string_lossy()))
+        text::harmless(&message.replace(staged, &original.to_string_lossy()))
     }
 }
 

@@ -1,32 +1,71 @@
 //! Our own format: `problem.toml`, `statement.md` and `tests/`.
 
 mod settings;
+mod task;
 
 use std::path::Path;
 
 use crate::config::Document;
 use crate::files::Root;
 use crate::{
-    Data, Error, GroupId, LanguageId, Problem, Result, Statement, Test, TestName, pair_files,
+    Data, Error, LanguageId, Markup, Problem, Result, Statement, Test, TestName, pair_files,
 };
 
 /// The name of a problem's configuration file.
 pub const CONFIG_FILE: &str = "problem.toml";
 
-pub fn read(root: &Root, languages: &[LanguageId]) -> Result<Problem> {
+/// Only in a `local` folder may the submissions be outside.
+pub fn read(root: &Root, languages: &[LanguageId], local: bool) -> Result<Problem> {
     let mut problem = Problem::blank(&root.name(), &root.path);
     let document = match root.optional(CONFIG_FILE)? {
         Some(path) => Document::read(&path)?,
         None => Document::new(root.path.join(CONFIG_FILE), ""),
     };
-    problem.statement = root
-        .optional("statement.md")?
-        .map(|path| Statement { path });
+    problem.statements = statements(root)?;
     if let Some(folder) = root.optional("tests")? {
         read_tests(root, &folder, &mut problem)?;
     }
-    document.with_root(|table| settings::apply(&table, root, languages, &mut problem))?;
+    document.with_root(|table| settings::apply(&table, root, languages, local, &mut problem))?;
     Ok(problem)
+}
+
+/// `statement.md`, and any others such as `statement.sv.tex`.
+fn statements(root: &Root) -> Result<Vec<Statement>> {
+    let endings = [
+        ("md", Markup::Markdown),
+        ("tex", Markup::Latex),
+        ("html", Markup::Html),
+        ("pdf", Markup::Pdf),
+    ];
+    let mut found = Vec::new();
+    for path in crate::files::entries(&root.path)? {
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let (language, ending) = match name.split('.').collect::<Vec<_>>()[..] {
+            ["statement", ending] => (None, ending),
+            ["statement", language, ending] => (Some(language.to_owned()), ending),
+            _ => continue,
+        };
+        if let Some(&(_, markup)) = endings.iter().find(|(known, _)| *known == ending) {
+            root.check(&path)?;
+            found.push(Statement {
+                path,
+                markup,
+                language,
+            });
+        }
+    }
+    found.sort_by_key(|s| {
+        (
+            s.language.is_some(),
+            s.language.as_deref() != Some("en"),
+            s.markup as u8,
+        )
+    });
+    Ok(found)
 }
 
 fn read_tests(root: &Root, folder: &Path, problem: &mut Problem) -> Result<()> {
@@ -45,10 +84,8 @@ fn read_tests(root: &Root, folder: &Path, problem: &mut Problem) -> Result<()> {
         }
         let answer = pair.answer.map(|answer| Data::File(folder.join(answer)));
         problem.tests.push(Test {
-            name,
-            input: Data::File(input),
             answer,
-            group: GroupId(0),
+            ..problem.new_test(name, Data::File(input))
         });
     }
     problem.tests.sort_by_key(|test| !test.name.is_sample());

@@ -23,6 +23,13 @@ const KEYS: &[&str] = &[
     "limits",
     "checker",
     "generate",
+    "interactor",
+    "passes",
+    "output_only",
+    "input_file",
+    "output_file",
+    "include",
+    "group",
 ];
 const LIMIT_KEYS: &[&str] = &["time", "memory", "output"];
 
@@ -30,6 +37,7 @@ pub fn apply(
     table: &Table,
     root: &Root,
     languages: &[LanguageId],
+    local: bool,
     problem: &mut Problem,
 ) -> Result<()> {
     // First, since a later format may well have keys that this one lacks.
@@ -58,7 +66,12 @@ pub fn apply(
     problem.recipes = table
         .get("generate", |value| recipes(value, root))?
         .unwrap_or_default();
-    read_submissions(table, root, problem)
+    let absolute = table.get("checker", |value| {
+        value.table()?.get("absolute_points", Value::boolean)
+    })?;
+    problem.absolute_points = absolute.flatten().unwrap_or(false);
+    super::task::apply(table, root, languages, problem)?;
+    read_submissions(table, root, local, problem)
 }
 
 fn check_top_keys(table: &Table) -> Result<()> {
@@ -78,13 +91,13 @@ fn check_top_keys(table: &Table) -> Result<()> {
 }
 
 /// Moves an error about a path to the line that names the path.
-fn at(value: Value, error: Error) -> Error {
+pub fn at(value: Value, error: Error) -> Error {
     value
         .error(format!("`{}`: {error}", value.key))
         .help(error.help)
 }
 
-fn program(value: Value, root: &Root) -> Result<ProgramRef> {
+pub fn program(value: Value, root: &Root) -> Result<ProgramRef> {
     root.resolve(value.string()?)
         .map(ProgramRef::new)
         .map_err(|error| at(value, error))
@@ -106,7 +119,7 @@ fn stray_key(entry: Value, keys: &[&str]) -> Error {
     entry.unknown_key(keys).help(misplaced)
 }
 
-fn allow(table: &Table, keys: &[&str]) -> Result<()> {
+pub fn allow(table: &Table, keys: &[&str]) -> Result<()> {
     let stray = table
         .entries()
         .into_iter()
@@ -140,7 +153,7 @@ fn limits(table: &Table, languages: &[LanguageId]) -> Result<LimitTable> {
     Ok(limits)
 }
 
-fn protocol(table: &Table) -> Result<Protocol> {
+pub fn protocol(table: &Table) -> Result<Protocol> {
     table
         .get("protocol", |value| value.choice(Protocol::NAMES))?
         .ok_or_else(|| {
@@ -160,6 +173,7 @@ fn checker(table: &Table, root: &Root) -> Result<Checker> {
             "tolerance",
             "program",
             "protocol",
+            "absolute_points",
         ],
     )?;
     let refuse = |key: &str, why: &str| {
@@ -176,6 +190,7 @@ fn checker(table: &Table, root: &Root) -> Result<Checker> {
         return Ok(Checker::Program(program, protocol(table)?));
     }
     refuse("protocol", "applies only to a `program`")?;
+    refuse("absolute_points", "applies only to a `program`")?;
     let builtin = table.get("builtin", |value| value.choice(Builtin::NAMES))?;
     let mut builtin = builtin.unwrap_or(Builtin::Tokens(checker::Options::default()));
     if !matches!(builtin, Builtin::Floats(_)) {
@@ -218,9 +233,12 @@ fn recipes(value: Value, root: &Root) -> Result<Vec<Recipe>> {
     })
 }
 
-fn read_submissions(table: &Table, root: &Root, problem: &mut Problem) -> Result<()> {
+fn read_submissions(table: &Table, root: &Root, local: bool, problem: &mut Problem) -> Result<()> {
     let named = table.get("submissions", |value| {
         let folder = files::tidy(&root.path.join(value.string()?));
+        if !local && root.check(&folder).is_err() {
+            return Ok(None);
+        }
         if folder.is_dir() {
             return Ok(Some(folder));
         }

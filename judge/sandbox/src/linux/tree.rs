@@ -48,9 +48,17 @@ fn children(pid: i32) -> Vec<i32> {
         .collect()
 }
 
-/// Every process below this one, parents first.
-pub fn descendants() -> Vec<i32> {
-    let mut found = children(std::process::id() as i32);
+/// Whether any thread below a process is running or ready to.
+pub fn any_wants_cpu(ancestor: u32) -> bool {
+    descendants(ancestor).into_iter().any(|pid| {
+        let state = |tid| stat_fields(format!("/proc/{pid}/task/{tid}/stat"));
+        threads(pid).any(|tid| state(tid).first().is_some_and(|state| state == "R"))
+    })
+}
+
+/// Every process below one, parents first.
+pub fn descendants(ancestor: u32) -> Vec<i32> {
+    let mut found = children(ancestor as i32);
     let mut next = 0;
     while next < found.len().min(MOST_PROCESSES) {
         let below = children(found[next]);

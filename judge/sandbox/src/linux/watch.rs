@@ -59,7 +59,11 @@ fn reaped_cpu(pid: i32) -> Duration {
         .take(2)
         .flat_map(|f| f.parse::<u64>())
         .sum();
-    Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
+    // Before Linux 6.4 `rustix` reads this from /proc/self/auxv, and panics if, as here, the process
+    // is not dumpable and not root.
+    // SAFETY: `sysconf` has no preconditions.
+    let per_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) };
+    Duration::from_millis(ticks * 1000 / per_second as u64)
 }
 
 /// The folder and status of a thread that still has the process's memory. The first thread may
@@ -90,14 +94,11 @@ impl<'a> Watch<'a> {
 
     /// Whether any thread of the program is running or ready to.
     pub fn wants_cpu() -> bool {
-        tree::descendants().into_iter().any(|pid| {
-            let state = |tid| tree::stat_fields(format!("/proc/{pid}/task/{tid}/stat"));
-            tree::threads(pid).any(|tid| state(tid).first().is_some_and(|state| state == "R"))
-        })
+        tree::any_wants_cpu(std::process::id())
     }
 
     pub fn sample(&mut self) -> Sample {
-        let pids = tree::descendants();
+        let pids = tree::descendants(std::process::id());
         let cpu = self.cpu(&pids);
         let alive: Vec<_> = pids.iter().filter_map(|&pid| live_status(pid)).collect();
         let (mut private, mut resident_shared) = (0, 0);

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use checker::Random;
-use engine::{Built, Feed, Role, Source, Verdict, lock};
+use engine::{Built, Feed, Source, Verdict, lock};
 use problem::{Error, LimitOverrides};
 
 use crate::Workshop;
@@ -83,12 +83,13 @@ pub fn stress(shop: Workshop, submission: &Source, options: &StressOptions) -> R
         }
     })?;
     (shop.progress)("building");
-    let program = match engine.build(submission, Role::Submission, &problem.secrets())? {
+    let program = match engine.build_for(problem, submission)? {
         Built::Ready(program) => program,
         Built::Failed(message) => return Ok(Stressed::Unbuildable(message)),
     };
     let reference = reference
-        .map(|source| engine.build_solution(source, &problem.secrets()))
+        .filter(|_| problem.has_plain_outputs())
+        .map(|source| engine.build_solution(problem, source))
         .transpose()?;
     let tools = shop.tools(problem.recipes.iter().map(|recipe| &recipe.program))?;
     let jury = engine.jury(problem)?;

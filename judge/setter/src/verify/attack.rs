@@ -186,7 +186,7 @@ pub fn checker(shop: Workshop, jury: &Jury, report: &mut Verified) -> Result<Opt
     let solution = problem
         .any_solution()
         .ok()
-        .and_then(|s| shop.engine.build_solution(s, &problem.secrets()).ok());
+        .and_then(|s| shop.engine.build_solution(problem, s).ok());
     let mut solver = solution
         .as_ref()
         .map(|program| crate::bench::Solver::new(jury, program));

@@ -2,6 +2,7 @@
 
 mod attack;
 mod data;
+mod expected;
 mod statement;
 mod submissions;
 mod timing;
@@ -134,9 +135,11 @@ pub fn verify(shop: Workshop) -> Verified {
     report.check(|report| {
         problem.require_tests()?;
         let jury = shop.engine.jury(problem)?;
-        report.check(|report| data::answers(shop, &jury, report));
         report.check(|report| submissions::check(shop, report));
-        report.check(|report| attack::checker(shop, &jury, report));
+        if problem.has_plain_outputs() {
+            report.check(|report| data::answers(shop, &jury, report));
+            report.check(|report| attack::checker(shop, &jury, report));
+        }
         timing::check(shop, report)
     });
     report.findings.sort_by_key(|finding| finding.severity);

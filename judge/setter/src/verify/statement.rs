@@ -1,8 +1,8 @@
 //! The configuration and the statement.
 
 use anyhow::Result;
-use problem::Problem;
 use problem::files::Root;
+use problem::{Markup, Problem};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::{Verified, with_help};
@@ -15,13 +15,34 @@ pub fn check(problem: &Problem, report: &mut Verified) -> Result<Option<String>>
     if !problem.tests.iter().any(|test| test.name.is_sample()) {
         report.warning("there is no sample; add one with `judge add-test --sample`");
     }
+    for (index, group) in problem
+        .groups
+        .iter()
+        .enumerate()
+        .filter(|(_, group)| group.max_points > Some(0.0))
+        .skip(1)
+    {
+        if !problem
+            .tests
+            .iter()
+            .any(|test| problem.ancestry(test.group).any(|id| id.0 == index))
+        {
+            report.error(format!(
+                "the group {} has no tests, so nobody can earn its points",
+                group.name
+            ));
+        }
+    }
     if problem.validators.is_empty() {
         report.warning("there is no validator, so nothing shows that the inputs are valid");
     }
-    let Some(statement) = &problem.statement else {
+    let Some(statement) = problem.statements.first() else {
         report.warning("there is no statement; write statement.md");
         return Ok(None);
     };
+    if statement.markup != Markup::Markdown {
+        return Ok(None);
+    }
     let (name, text) = (
         statement.path.display(),
         problem::text::read_config(&statement.path)?,

@@ -1,30 +1,13 @@
 //! Each submission against the verdict that is expected of it.
 
 use anyhow::Result;
-use engine::{Judgement, MissingTool, Options, Role, Source, Stop, Verdict};
+use engine::{MissingTool, Options, Source, Stop};
+use problem::Submission;
 use problem::text::counted;
-use problem::{Expectation, Submission};
 
+use super::expected::unmet;
 use super::{Row, Verified, with_help};
 use crate::Workshop;
-
-/// What is expected, if the judgement falls short of it.
-fn unmet(expectation: Expectation, judgement: &Judgement) -> Option<&'static str> {
-    use Verdict::*;
-    let verdict = judgement.verdict;
-    let (met, wanted) = match expectation {
-        Expectation::Accepted => (judgement.is_perfect(), "AC"),
-        Expectation::WrongAnswer => (matches!(verdict, WrongAnswer | PresentationError), "WA"),
-        Expectation::TimeLimitExceeded => (verdict == TimeLimit, "TLE"),
-        Expectation::MemoryLimitExceeded => (verdict == MemoryLimit, "MLE"),
-        Expectation::RunTimeError => (verdict == RuntimeError, "RE"),
-        Expectation::Rejected => (
-            !judgement.is_perfect() && !matches!(verdict, CompileError | JudgeError),
-            "a rejection",
-        ),
-    };
-    (!met).then_some(wanted)
-}
 
 fn unjudged(submission: &Submission, skipped: bool, message: String) -> Row {
     let path = submission.name.clone();
@@ -53,18 +36,16 @@ pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
         || (),
         |(), submission| {
             (shop.progress)(&format!("building {}", submission.name));
-            let source = match Source::read(&submission.program, engine.languages()) {
+            let source = match Source::read_for(problem, &submission.program, engine.languages()) {
                 Ok(source) => source,
                 Err(error) => return Ok(Err(unjudged(submission, false, error.message))),
             };
-            Ok(
-                match engine.build(&source, Role::Submission, &problem.secrets()) {
-                    Err(error) if error.is::<MissingTool>() => {
-                        Err(unjudged(submission, true, error.to_string()))
-                    }
-                    _ => Ok(source),
-                },
-            )
+            Ok(match engine.build_for(problem, &source) {
+                Err(error) if error.is::<MissingTool>() => {
+                    Err(unjudged(submission, true, error.to_string()))
+                }
+                _ => Ok(source),
+            })
         },
     )?;
     let options = Options {
@@ -88,8 +69,8 @@ pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
         (shop.progress)(&format!("judging {name}"));
         let judgement = engine.judge(problem, &source, &options, &mut |_| {});
         let test = judgement.deciding_test().map(|test| test.name.clone());
-        let wanted = unmet(submission.expectation, &judgement);
-        if let Some(wanted) = wanted {
+        let wanted = unmet(&submission.expectation, &judgement);
+        if let Some(wanted) = &wanted {
             let place = test
                 .as_ref()
                 .map(|test| format!(" on {test}"))

@@ -1,0 +1,300 @@
+//! A submission and an interactor, talking through the judge.
+//!
+//! When one side fails, the other usually fails too, and which the judge hears of first is a race.
+//! So the order of events is never used. Instead the interactor is kept from learning that the
+//! program has failed: a rejection that it makes all the same rests on what the program wrote, and
+//! stands; if it only goes on waiting, the program's failure stands.
+
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use rustix::event::{PollFd, PollFlags};
+use sandbox::{Capture, Ending, Report, Running, output_pipe};
+
+use crate::execute::Opened;
+
+const TICK: Duration = Duration::from_millis(10);
+/// A side that has neither computed nor spoken for this long is waiting for the other.
+const SETTLED: Duration = Duration::from_millis(300);
+/// What is held for a side that does not read, before the other has to wait.
+const BACKLOG: usize = 16 << 20;
+const TRANSCRIPT_BYTES: usize = 4096;
+const TRANSCRIPT_LINES: usize = 16;
+
+/// How both sides ended.
+pub struct Dialogue {
+    pub program: (Report, Capture),
+    /// [`Ending::Stopped`] if it was still waiting when the program had failed.
+    pub interactor: (Report, Capture),
+    /// The last lines that were exchanged.
+    pub transcript: String,
+}
+
+#[derive(Default)]
+struct Transcript {
+    bytes: Vec<u8>,
+    /// Who has begun a line without ending it.
+    speaking: Option<u8>,
+}
+
+impl Transcript {
+    fn record(&mut self, mark: u8, bytes: &[u8]) {
+        let recent = &bytes[bytes.len().saturating_sub(TRANSCRIPT_BYTES)..];
+        for line in recent.split_inclusive(|&byte| byte == b'\n') {
+            if self.speaking != Some(mark) {
+                self.bytes
+                    .extend(self.speaking.map(|_| b'\n').into_iter().chain([mark, b' ']));
+            }
+            self.bytes.extend_from_slice(line);
+            self.speaking = (!line.ends_with(b"\n")).then_some(mark);
+        }
+        if self.bytes.len() > 4 * TRANSCRIPT_BYTES {
+            self.bytes.drain(..self.bytes.len() - TRANSCRIPT_BYTES);
+        }
+    }
+}
+
+/// One of the two programs, as the judge holds it.
+struct Side<'a> {
+    running: Option<Running<'a>>,
+    report: Option<Report>,
+    /// Why the judge stopped it.
+    stopped: Option<Ending>,
+    /// `None` once it is closed.
+    stdin: Option<PipeWriter>,
+    stdout: Option<PipeReader>,
+    stderr: Option<PipeReader>,
+    /// What the other side wrote and this one has yet to be given.
+    backlog: VecDeque<u8>,
+    written: u64,
+    complaints: Capture,
+}
+
+/// What one read gives, which is nothing if there is nothing yet. At the end, closes the pipe.
+fn read_some<'b>(pipe: &mut Option<PipeReader>, buffer: &'b mut [u8]) -> io::Result<&'b [u8]> {
+    match pipe.as_mut().map(|pipe| pipe.read(buffer)) {
+        Some(Ok(0)) => *pipe = None,
+        Some(Ok(length)) => return Ok(&buffer[..length]),
+        Some(Err(error)) if error.kind() != ErrorKind::WouldBlock => return Err(error),
+        _ => {}
+    }
+    Ok(&[])
+}
+
+impl<'a> Side<'a> {
+    fn start(opened: &'a Opened) -> Result<Self> {
+        let [(their_in, stdin), (stdout, their_out), (stderr, their_err)] =
+            [output_pipe()?, output_pipe()?, output_pipe()?];
+        for ours in [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()] {
+            rustix::io::ioctl_fionbio(ours, true)?;
+        }
+        let theirs = [their_in.as_fd(), their_out.as_fd(), their_err.as_fd()];
+        Ok(Self {
+            running: Some(opened.sandbox.start(&opened.command, theirs)?),
+            report: None,
+            stopped: None,
+            stdin: Some(stdin),
+            stdout: Some(stdout),
+            stderr: Some(stderr),
+            backlog: VecDeque::new(),
+            written: 0,
+            complaints: Capture::default(),
+        })
+    }
+
+    fn stop(&mut self, why: Ending) {
+        if let (Some(running), None) = (&self.running, self.stopped) {
+            running.stop();
+            self.stopped = Some(why);
+        }
+    }
+
+    /// Its end, its output, its standard error and its input, where each is worth waiting for.
+    fn interests(&self, other: &Side) -> [Option<(BorrowedFd<'_>, PollFlags)>; 4] {
+        [
+            self.running
+                .as_ref()
+                .map(|running| (running.as_fd(), PollFlags::IN)),
+            self.stdout
+                .as_ref()
+                .filter(|_| other.backlog.len() < BACKLOG)
+                .map(|pipe| (pipe.as_fd(), PollFlags::IN)),
+            self.stderr
+                .as_ref()
+                .map(|pipe| (pipe.as_fd(), PollFlags::IN)),
+            self.stdin
+                .as_ref()
+                .filter(|_| !self.backlog.is_empty())
+                .map(|pipe| (pipe.as_fd(), PollFlags::OUT)),
+        ]
+    }
+
+    /// Passes on as much of the backlog as fits. What a side will never read is dropped, so the
+    /// other never meets a closed pipe.
+    fn deliver(&mut self) {
+        match self
+            .stdin
+            .as_mut()
+            .filter(|_| !self.backlog.is_empty())
+            .map(|pipe| pipe.write(self.backlog.as_slices().0))
+        {
+            Some(Ok(length)) => drop(self.backlog.drain(..length)),
+            Some(Err(error)) if error.kind() != ErrorKind::WouldBlock => self.stdin = None,
+            _ => {}
+        }
+        if self.stdin.is_none() {
+            self.backlog.clear();
+        }
+    }
+
+    fn end_input(&mut self) {
+        if self.backlog.is_empty() {
+            self.stdin = None;
+        }
+    }
+
+    fn finish(mut self, report: Report, buffer: &mut [u8]) -> Result<(Report, Capture)> {
+        while let bytes @ [_, ..] = read_some(&mut self.stderr, buffer)? {
+            self.complaints.push(bytes);
+        }
+        Ok((report, self.complaints))
+    }
+}
+
+/// Runs both to their ends. `accepts` says which exit status of the interactor lets the program
+/// finish; after `patience` with neither doing anything, the program has been idle for too long.
+pub fn converse(
+    program: &Opened,
+    interactor: &Opened,
+    accepts: impl Fn(i32) -> bool,
+    patience: Duration,
+    cancelled: &dyn Fn() -> bool,
+) -> Result<Dialogue> {
+    let boxes = [program, interactor];
+    let mut sides = [Side::start(program)?, Side::start(interactor)?];
+    let mut transcript = Transcript::default();
+    let mut buffer = vec![0; 64 << 10];
+    // How long nothing has happened: just now, and in all.
+    let (mut quiet, mut idle) = (Duration::ZERO, Duration::ZERO);
+    let mut abandoned = false;
+    let (program_report, interactor_report) = loop {
+        let ready = wait(&sides)?;
+        for (index, [ended, spoke, complained, _]) in ready.into_iter().enumerate() {
+            let [first, second] = &mut sides;
+            let (side, other) = if index == 0 {
+                (first, second)
+            } else {
+                (second, first)
+            };
+            if spoke {
+                let bytes = read_some(&mut side.stdout, &mut buffer)?;
+                transcript.record(b"><"[index], bytes);
+                side.written += bytes.len() as u64;
+                other.backlog.extend(bytes);
+                if side.written > boxes[index].limits.output.0 {
+                    side.stop(Ending::OutputLimit);
+                }
+            }
+            if complained {
+                side.complaints
+                    .push(read_some(&mut side.stderr, &mut buffer)?);
+            }
+            if let Some(running) = side.running.take_if(|_| ended) {
+                let mut report = running.wait()?;
+                report.ending = side
+                    .stopped
+                    .filter(|_| report.ending == Ending::Stopped)
+                    .unwrap_or(report.ending);
+                (side.report, side.stdin) = (Some(report), None);
+            }
+        }
+        sides.iter_mut().for_each(Side::deliver);
+        if ready.as_flattened().contains(&true)
+            || boxes.iter().any(|opened| opened.sandbox.is_busy())
+        {
+            quiet = Duration::ZERO;
+        } else {
+            (quiet, idle) = (quiet + TICK, idle + TICK);
+        }
+
+        let [solver, judge] = &mut sides;
+        if judge.stdout.is_none() {
+            solver.end_input();
+        }
+        match (solver.report, judge.report) {
+            (Some(first), Some(second)) if solver.stdout.is_none() && judge.stdout.is_none() => {
+                break (first, second);
+            }
+            (
+                Some(Report {
+                    ending: Ending::Exited(0),
+                    ..
+                }),
+                _,
+            ) if solver.stdout.is_none() => judge.end_input(),
+            (
+                Some(Report {
+                    ending: Ending::Exited(0),
+                    ..
+                }),
+                _,
+            ) => {}
+            (Some(_), _) if quiet >= SETTLED => judge.stop(Ending::Stopped),
+            (None, Some(report)) if !matches!(report.ending, Ending::Exited(status) if accepts(status)) =>
+            {
+                solver.stop(Ending::Stopped);
+            }
+            (None, _) if idle > patience => solver.stop(Ending::WallLimit),
+            // It has closed its output and lives on.
+            (None, _) if solver.stdout.is_none() && quiet >= SETTLED => judge.end_input(),
+            _ => {}
+        }
+        if quiet > patience + SETTLED {
+            judge.stop(Ending::WallLimit);
+            // Without isolation, a stray process can hold a pipe open.
+            (solver.stdout, judge.stdout) = (None, None);
+        }
+        if cancelled() || sandbox::interrupt::requested() {
+            abandoned = true;
+            sides.iter_mut().for_each(|side| side.stop(Ending::Stopped));
+        }
+    };
+    if abandoned {
+        bail!("interrupted");
+    }
+    let [solver, judge] = sides;
+    let overflowed = solver.written > program.limits.output.0;
+    let ending = if overflowed {
+        Ending::OutputLimit
+    } else {
+        program_report.ending
+    };
+    let text = String::from_utf8_lossy(&transcript.bytes);
+    Ok(Dialogue {
+        program: solver.finish(
+            Report {
+                ending,
+                ..program_report
+            },
+            &mut buffer,
+        )?,
+        interactor: judge.finish(interactor_report, &mut buffer)?,
+        transcript: problem::text::excerpt(&text, problem::text::Keep::End, TRANSCRIPT_LINES),
+    })
+}
+
+/// Waits up to a tick, and says which of each side's [`Side::interests`] are ready.
+fn wait([first, second]: &[Side; 2]) -> io::Result<[[bool; 4]; 2]> {
+    let interests = [first.interests(second), second.interests(first)];
+    let wanted = interests.as_flattened().iter().flatten();
+    let mut fds: Vec<PollFd> = wanted
+        .map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags))
+        .collect();
+    sandbox::wait_for(&mut fds, TICK)?;
+    let mut results = fds.iter().map(|fd| !fd.revents().is_empty());
+    Ok(interests
+        .map(|side| side.map(|interest| interest.is_some() && results.next() == Some(true))))
+}

@@ -1,0 +1,214 @@
+//! Adds the results of tests up, group by group.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail};
+use problem::{Aggregate, Group, GroupId, Problem, ProgramRef, Test, TestName};
+
+use crate::{Engine, Feed, GroupResult, Invocation, TestResult, Verdict};
+
+/// From the gravest failure to none.
+const GRAVITY: [Verdict; 8] = [
+    Verdict::JudgeError,
+    Verdict::RuntimeError,
+    Verdict::MemoryLimit,
+    Verdict::TimeLimit,
+    Verdict::OutputLimit,
+    Verdict::WrongAnswer,
+    Verdict::PresentationError,
+    Verdict::Accepted,
+];
+
+#[derive(Clone, Copy)]
+enum Member<'a> {
+    Test(&'a Test),
+    Group(GroupId),
+}
+
+/// A verdict by the package's rules, and points.
+type Grade = (Verdict, f64);
+
+struct Tally<'a> {
+    engine: &'a Engine,
+    problem: &'a Problem,
+    results: HashMap<&'a TestName, &'a TestResult>,
+    /// For each group, its members in the order of their first tests.
+    members: Vec<Vec<Member<'a>>>,
+    /// For each group, whether it has tests, and all of them were accepted.
+    passed: Vec<bool>,
+    grades: Vec<Option<Grade>>,
+}
+
+/// The result of each of the problem's groups, in their order. A test that was not judged earns
+/// nothing, and neither does a group without tests.
+pub fn tally(
+    engine: &Engine,
+    problem: &Problem,
+    results: &[TestResult],
+) -> Result<Vec<GroupResult>> {
+    let count = problem.groups.len();
+    let mut tally = Tally {
+        results: results
+            .iter()
+            .map(|result| (&result.name, result))
+            .collect(),
+        members: vec![Vec::new(); count],
+        passed: vec![false; count],
+        grades: vec![None; count],
+        engine,
+        problem,
+    };
+    let mut seen = vec![false; count];
+    for test in &problem.tests {
+        let accepted = tally.grade_test(test).0 == Verdict::Accepted;
+        tally.members[test.group.0].push(Member::Test(test));
+        for id in problem.ancestry(test.group) {
+            let first = !std::mem::replace(&mut seen[id.0], true);
+            tally.passed[id.0] = accepted && (first || tally.passed[id.0]);
+            if let Some(parent) = problem.groups[id.0].parent.filter(|_| first) {
+                tally.members[parent.0].push(Member::Group(id));
+            }
+        }
+    }
+    // Parents come before their members.
+    for id in (0..count).rev() {
+        tally.grades[id] = Some(tally.grade_group(GroupId(id))?);
+    }
+    let graded = problem
+        .groups
+        .iter()
+        .zip(tally.grades.into_iter().flatten());
+    let result = |(group, (verdict, score)): (&Group, Grade)| GroupResult {
+        name: group.name.clone(),
+        max_score: group.max_points,
+        verdict,
+        // Shares such as a third must add up to the whole.
+        score: group
+            .max_points
+            .filter(|max| (max - score).abs() <= 1e-9 * max.abs())
+            .unwrap_or(score),
+    };
+    Ok(graded.map(result).collect())
+}
+
+impl Tally<'_> {
+    fn grade_test(&self, test: &Test) -> Grade {
+        let settings = &test.settings;
+        match self.results.get(&test.name).map(|result| &result.outcome) {
+            Some(outcome) if outcome.verdict == Verdict::Accepted => (
+                outcome.verdict,
+                outcome
+                    .points
+                    .unwrap_or(settings.points * outcome.score.unwrap_or(1.0)),
+            ),
+            outcome => (
+                outcome.map_or(Verdict::WrongAnswer, |outcome| outcome.verdict),
+                settings.reject_points,
+            ),
+        }
+    }
+
+    fn grade_group(&self, id: GroupId) -> Result<Grade> {
+        let group = &self.problem.groups[id.0];
+        let mut grades: Vec<Grade> = Vec::new();
+        for member in &self.members[id.0] {
+            let grade = match *member {
+                Member::Test(test) => self.grade_test(test),
+                Member::Group(inner) if self.problem.groups[inner.0].ignored => continue,
+                Member::Group(inner) => {
+                    self.grades[inner.0].context("a group comes before its parent")?
+                }
+            };
+            grades.push(grade);
+            if group.stop_at_failure && grade.0 != Verdict::Accepted {
+                break;
+            }
+        }
+        let verdicts = || grades.iter().map(|grade| grade.0);
+        let points = || grades.iter().map(|grade| grade.1);
+        let first_failure = verdicts().find(|&verdict| verdict != Verdict::Accepted);
+        let rule = group.verdict;
+        let verdict = match first_failure {
+            _ if rule.always_accept
+                || (rule.accept_if_any && verdicts().any(|v| v == Verdict::Accepted)) =>
+            {
+                None
+            }
+            Some(_) if rule.worst => GRAVITY
+                .into_iter()
+                .find(|&grave| verdicts().any(|v| v == grave)),
+            first => first,
+        };
+        let verdict = verdict.unwrap_or(Verdict::Accepted);
+        let (verdict, earned) = match &group.aggregate {
+            _ if grades.is_empty() => (verdict, 0.0),
+            Aggregate::Sum => (verdict, points().sum()),
+            Aggregate::Min => (verdict, points().fold(f64::INFINITY, f64::min)),
+            Aggregate::Max => (verdict, points().fold(f64::NEG_INFINITY, f64::max)),
+            Aggregate::Average => (verdict, points().sum::<f64>() / grades.len() as f64),
+            Aggregate::AllOrNothing => (
+                verdict,
+                group
+                    .max_points
+                    .filter(|_| first_failure.is_none())
+                    .unwrap_or(0.0),
+            ),
+            Aggregate::Grader(program, args) => self.ask_grader(program, args, &grades)?,
+        };
+        let forfeit =
+            (rule.zero_if_rejected && verdict != Verdict::Accepted) || !self.requirements_met(id);
+        Ok((verdict, if forfeit { 0.0 } else { earned }))
+    }
+
+    /// Whether the groups that this one requires, and those that they require, have passed.
+    fn requirements_met(&self, id: GroupId) -> bool {
+        let mut required = self.problem.groups[id.0].requires.clone();
+        let mut checked = vec![false; self.passed.len()];
+        while let Some(GroupId(other)) = required.pop() {
+            if !self.passed[other] && !self.members[other].is_empty() {
+                return false;
+            }
+            if !std::mem::replace(&mut checked[other], true) {
+                required.extend(&self.problem.groups[other].requires);
+            }
+        }
+        true
+    }
+
+    fn ask_grader(&self, program: &ProgramRef, args: &[String], grades: &[Grade]) -> Result<Grade> {
+        let line = |&(verdict, points): &Grade| match verdict {
+            Verdict::RuntimeError | Verdict::MemoryLimit => format!("RTE {points}\n"),
+            Verdict::PresentationError | Verdict::OutputLimit => format!("WA {points}\n"),
+            _ => format!("{verdict} {points}\n"),
+        };
+        let input: String = grades.iter().map(line).collect();
+        let secrets = self.problem.secrets();
+        let grader = self.engine.build_tool(program, &secrets)?;
+        let args = args.iter().map(Into::into).collect();
+        let invocation = Invocation {
+            args,
+            stdin: Feed::Bytes(input.as_bytes()),
+            ..Invocation::default()
+        };
+        let run = self
+            .engine
+            .executor(&grader, self.problem.tool_limits, &secrets)?
+            .last()
+            .run(&invocation)?;
+        run.require_success("the grader")?;
+        let said = run.stdout.preview()?;
+        let mut words = said.split_whitespace();
+        let verdict = match words.next() {
+            Some("AC") => Verdict::Accepted,
+            Some("WA") => Verdict::WrongAnswer,
+            Some("TLE") => Verdict::TimeLimit,
+            Some("RTE") => Verdict::RuntimeError,
+            _ => bail!("the grader gave no verdict on the program: {}", said.trim()),
+        };
+        let points = words
+            .next()
+            .and_then(|word| word.parse().ok())
+            .filter(|points: &f64| points.is_finite());
+        Ok((verdict, points.context("the grader gave no score")?))
+    }
+}

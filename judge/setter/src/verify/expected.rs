@@ -1,0 +1,88 @@
+//! Whether a judgement is what a submission's folder or package promises.
+
+use engine::{Judgement, TestResult, Verdict};
+use problem::{Expectation, Promise, TestRule, VerdictClass};
+
+/// What is expected, if the judgement falls short of it.
+pub fn unmet(expectation: &Expectation, judgement: &Judgement) -> Option<String> {
+    use Verdict::*;
+    let verdict = judgement.verdict;
+    let (met, wanted) = match expectation {
+        Expectation::Accepted => (judgement.is_perfect(), "AC"),
+        Expectation::WrongAnswer => (matches!(verdict, WrongAnswer | PresentationError), "WA"),
+        Expectation::TimeLimitExceeded => (verdict == TimeLimit, "TLE"),
+        Expectation::MemoryLimitExceeded => (verdict == MemoryLimit, "MLE"),
+        Expectation::RunTimeError => (verdict == RuntimeError, "RE"),
+        Expectation::Rejected => (
+            !judgement.is_perfect() && !matches!(verdict, CompileError | JudgeError),
+            "a rejection",
+        ),
+        Expectation::Declared(promise) => (is_kept(promise, judgement), promise.text.as_str()),
+    };
+    (!met).then(|| wanted.to_owned())
+}
+
+fn is_among(verdict: Verdict, classes: &[VerdictClass]) -> bool {
+    classes.contains(&match verdict {
+        Verdict::Accepted => VerdictClass::Accepted,
+        Verdict::WrongAnswer => VerdictClass::WrongAnswer,
+        Verdict::PresentationError => VerdictClass::PresentationError,
+        Verdict::TimeLimit => VerdictClass::TimeLimit,
+        Verdict::MemoryLimit => VerdictClass::MemoryLimit,
+        Verdict::OutputLimit => VerdictClass::OutputLimit,
+        Verdict::RuntimeError => VerdictClass::RuntimeError,
+        Verdict::CompileError => VerdictClass::CompileError,
+        Verdict::JudgeError => return false,
+    })
+}
+
+fn is_kept(promise: &Promise, judgement: &Judgement) -> bool {
+    if matches!(
+        judgement.verdict,
+        Verdict::JudgeError | Verdict::CompileError
+    ) {
+        return is_among(judgement.verdict, &promise.overall);
+    }
+    let overall = judgement
+        .groups
+        .first()
+        .map_or(judgement.verdict, |all| all.verdict);
+    let full = judgement
+        .score
+        .zip(judgement.max_score)
+        .map(|(score, max)| score >= max);
+    (promise.overall.is_empty() || is_among(overall, &promise.overall))
+        && promise
+            .full_score
+            .zip(full)
+            .is_none_or(|(promised, full)| promised == full)
+        && promise.rules.iter().all(|rule| holds(rule, judgement))
+}
+
+fn holds(rule: &TestRule, judgement: &Judgement) -> bool {
+    let in_scope =
+        |test: &&TestResult| std::path::Path::new(test.name.as_str()).starts_with(&rule.scope);
+    let outcomes = || {
+        judgement
+            .tests
+            .iter()
+            .filter(in_scope)
+            .map(|test| &test.outcome)
+    };
+    let score = judgement
+        .groups
+        .iter()
+        .find(|group| group.name == rule.scope)
+        .map(|group| group.score);
+    (rule.permitted.is_empty()
+        || outcomes().all(|outcome| is_among(outcome.verdict, &rule.permitted)))
+        && (rule.required.is_empty()
+            || outcomes().any(|outcome| is_among(outcome.verdict, &rule.required)))
+        && rule
+            .message
+            .as_ref()
+            .is_none_or(|text| outcomes().any(|outcome| outcome.message.contains(text)))
+        && rule.score.is_none_or(|(least, most)| {
+            score.is_some_and(|score| (least - 1e-6..=most + 1e-6).contains(&score))
+        })
+}
