@@ -165,6 +165,11 @@ impl Toolchain {
             .map(|(_, path)| path.as_path())
     }
 
+    /// The folder of the main tool.
+    pub fn folder(&self) -> Option<&Path> {
+        self.tools.first()?.1.parent()
+    }
+
     pub fn environment(&self) -> Vec<(OsString, OsString)> {
         let own = self.tools.iter().filter_map(|(_, path)| path.parent());
         let path = std::env::join_paths(own.chain(SYSTEM_BINS.map(Path::new)));

@@ -1,18 +1,20 @@
 //! Ready-made programs: binaries, and scripts with a `#!` line.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use problem::text::harmless;
+use problem::text::{self, harmless};
 
 use super::{Built, Program};
 use crate::cache::{Draft, Key};
-use crate::toolchain::{Toolchain, which};
+use crate::toolchain::{MissingTool, Toolchain, which};
 use crate::{Engine, Language, Source};
 
 const NAME: &str = "main";
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 /// Enough of a binary for its program headers.
 const HEAD_BYTES: u64 = 16 << 10;
 const NATIVE_MACHINE: u64 = if cfg!(target_arch = "aarch64") {
@@ -84,7 +86,7 @@ fn foreign(bytes: &[u8]) -> Option<String> {
 /// The interpreter and its arguments, without an `env` in front.
 fn shebang(bytes: &[u8]) -> Option<Vec<String>> {
     let line = bytes
-        .strip_prefix(b"\xEF\xBB\xBF")
+        .strip_prefix(BYTE_ORDER_MARK)
         .unwrap_or(bytes)
         .strip_prefix(b"#!")?;
     let line = String::from_utf8_lossy(line.split(|&byte| byte == b'\n').next()?);
@@ -93,6 +95,21 @@ fn shebang(bytes: &[u8]) -> Option<Vec<String>> {
         words.next_if_eq(&"-S");
     }
     Some(words.map(Into::into).collect())
+}
+
+/// Whether the first line has a byte order mark or CRLF, which a shell takes for parts of words.
+/// Other scripts are left as they are, since they may carry binary data.
+fn saved_on_windows(script: &[u8]) -> bool {
+    let first = script.split(|&byte| byte == b'\n').next();
+    first.is_some_and(|line| line.starts_with(BYTE_ORDER_MARK) || line.ends_with(b"\r"))
+}
+
+/// A program's name without its version: `python` for `python3.12`.
+fn family(name: &str) -> &str {
+    match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        "nodejs" => "node",
+        family => family,
+    }
 }
 
 impl Engine {
@@ -108,25 +125,32 @@ impl Engine {
         let mut language = Language::clone(&source.language);
         let mut toolchain = Arc::default();
         let mut run = Vec::new();
+        let mut bytes = Cow::from(&file.bytes);
         if let Some(words) = shebang(&file.bytes) {
             let interpreter = words.first().map_or("", String::as_str);
             let Some((found, owner)) = self.interpreter(interpreter)? else {
                 return refuse(&format!("its interpreter `{interpreter}` is not installed"));
             };
             toolchain = found;
-            language.memory_allowance =
-                owner.map_or(language.memory_allowance, |l| l.memory_allowance);
+            if let Some(owner) = owner {
+                language.memory_allowance = owner.memory_allowance;
+                language.threads = owner.threads;
+                language.env.clone_from(&owner.env);
+            }
+            if saved_on_windows(&bytes) {
+                bytes = text::clean(&bytes).map_or(bytes, Cow::from);
+            }
             run = words;
         } else if let Some(why) = foreign(&file.bytes) {
             return refuse(&why);
         }
         run.push("{program}/{main}".into());
-        let key = Key::default().add("executable").add(&file.bytes).clone();
+        let key = Key::default().add("executable").add(&*bytes).clone();
         let dir = match self.cache.find(&key) {
             Some(dir) => dir,
             None => {
                 let draft = Draft::new(self.host.work_dir())?;
-                draft.add(NAME.as_ref(), &mut &file.bytes[..])?;
+                draft.add(NAME.as_ref(), &mut &bytes[..])?;
                 self.cache.commit(&key, draft)?
             }
         };
@@ -155,7 +179,7 @@ impl Engine {
         let owner = self
             .languages
             .iter()
-            .find(|language| language.run.first().is_some_and(|r| r == known));
+            .find(|language| language.run.first().is_some_and(|r| family(r) == family(name)));
         let real = path
             .canonicalize()
             .ok()
@@ -167,8 +191,11 @@ impl Engine {
             _ if system => Some(path.to_owned()),
             Some(Ok(theirs)) => {
                 toolchain = Toolchain::clone(&theirs);
-                theirs.path_of(known.as_ref()).map(Path::to_owned)
+                let exact = theirs.path_of(known.as_ref()).map(Path::to_owned);
+                exact.or_else(|| which(name, theirs.folder()))
             }
+            // A shim that leads nowhere is not the script's fault.
+            Some(Err(error)) if !error.is::<MissingTool>() => return Err(error),
             _ => which(name, None),
         };
         let Some(found) = found else { return Ok(None) };

@@ -171,12 +171,6 @@ impl Language {
         if let Some(support) = table.get("support", |value| support(&value.table()?))? {
             self.support = Some(support);
         }
-        if self.run.is_empty() || self.extensions.is_empty() {
-            return Err(table.error(format!(
-                "the language `{}` needs `extensions` and `run`",
-                self.id
-            )));
-        }
         Ok(())
     }
 }
@@ -252,7 +246,15 @@ impl Languages {
                         added += 1;
                         added - 1
                     });
-                    languages[index].update(&entry.table()?)?;
+                    let table = entry.table()?;
+                    languages[index].update(&table)?;
+                    if languages[index].run.is_empty() || languages[index].extensions.is_empty() {
+                        // It may be a misspelt attempt to change another.
+                        let id = entry.key;
+                        let others = languages.iter().map(|l| l.id.as_str()).filter(|l| *l != id);
+                        let message = format!("the language `{id}` needs `extensions` and `run`");
+                        return Err(table.error(message).help(did_you_mean(id, others)));
+                    }
                 }
                 Ok(())
             })?;

@@ -41,17 +41,24 @@ fn next_placeholder(word: &str) -> Option<(&str, &str, &str)> {
     Some((before, name, after))
 }
 
-fn extra_mib(name: &str) -> Option<u64> {
-    name.strip_prefix("memory_mib+")?
-        .parse::<u32>()
-        .ok()
-        .map(u64::from)
+/// The value of `memory_mib`, `memory_mib+N` or `memory_mib*N%`.
+fn memory_mib(name: &str, limit_mib: u64) -> Option<u64> {
+    let number = |digits: &str| digits.parse::<u32>().ok().map(u64::from);
+    match name.strip_prefix("memory_mib")?.split_at_checked(1) {
+        None if name == "memory_mib" => Some(limit_mib),
+        Some(("+", extra)) => Some(limit_mib + number(extra)?),
+        Some(("*", share)) => {
+            let percent = number(share.strip_suffix('%')?)?;
+            Some(limit_mib.saturating_mul(percent).div_ceil(100))
+        }
+        _ => None,
+    }
 }
 
 /// Refuses a placeholder that does not exist.
 pub fn check(mut word: &str) -> Result<(), Error> {
     while let Some((_, name, after)) = next_placeholder(word) {
-        if !NAMES.contains(&name) && extra_mib(name).is_none() {
+        if !NAMES.contains(&name) && memory_mib(name, 0).is_none() {
             let help = did_you_mean(name, NAMES.iter().copied());
             return Err(Error::new(format!("unknown placeholder `{{{name}}}`")).help(help));
         }
@@ -99,12 +106,11 @@ impl Values<'_> {
                 "program" => self.program.clone().into(),
                 "stack_kib" => (stack >> 10).to_string().into(),
                 "stack_bytes" => stack.to_string().into(),
-                _ if name.starts_with("memory_mib") => ((self.memory_bytes >> 20)
-                    + extra_mib(name).unwrap_or(0))
-                .to_string()
-                .into(),
-                // Only the sandbox knows `{scratch}`.
-                _ => format!("{{{name}}}").into(),
+                _ => match memory_mib(name, self.memory_bytes >> 20) {
+                    Some(mib) => mib.to_string().into(),
+                    // Only the sandbox knows `{scratch}`.
+                    None => format!("{{{name}}}").into(),
+                },
             });
             word = after;
         }

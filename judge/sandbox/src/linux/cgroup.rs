@@ -130,6 +130,10 @@ impl Slot {
             "memory.limit_in_bytes"
         };
         write_at(&run.folder, file, &self.limits.memory_bytes.to_string())?;
+        if self.is_unified() {
+            // Otherwise the kernel ends one process, and the others may wait for it in vain.
+            let _ = write_at(&run.folder, "memory.oom.group", "1");
+        }
         Ok(run)
     }
 }

@@ -123,6 +123,9 @@ fn warm_table(needs: &Needs) -> Table {
         &[SYS_unshare, SYS_setpriority, SYS_sched_setscheduler],
         Fail(EPERM),
     );
+    // Mono asks for the policy that it already has, and complains unless that seems to work.
+    let usual = one_of(1, [SCHED_OTHER as u32]);
+    table.insert(SYS_sched_setscheduler, rule(usual, Fail(0), Fail(EPERM)));
     // It could fill a disk between two samples. The C library falls back on writing.
     table.insert(SYS_fallocate, Fail(EOPNOTSUPP).into());
     if needs.clone3 {

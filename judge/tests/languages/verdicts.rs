@@ -1,0 +1,130 @@
+//! Every verdict in every language.
+//!
+//! Each language has one program in `programs/`, so that it is built once. It reads an act and a
+//! number N from `/dev/stdin`, performs the act, and prints N:
+//!
+//! | Act | |
+//! |---|---|
+//! | `echo` | nothing |
+//! | `wrong` | prints N + 1 instead |
+//! | `spin` | computes for N seconds |
+//! | `crash` | uses a bad index or pointer |
+//! | `array` | holds N MiB in one array, of which it writes at most 1 GiB itself |
+//! | `pieces` | holds N MiB in arrays of 16 KiB |
+//! | `mixed` | holds N MiB in one array while it makes 640 MiB of garbage |
+//! | `deep` | recurses N deep |
+
+use crate::common::{Folder, Ran, repository};
+use crate::{expect, folders};
+
+const UNDER_32_MIB: &[(&str, &str)] = &[
+    ("echo 1", "AC"),
+    ("wrong 1", "WA"),
+    ("crash 1", "RE"),
+    ("array 24", "AC"),
+    ("pieces 24", "AC"),
+    ("mixed 24", "AC"),
+    ("array 128", "MLE"),
+    ("pieces 128", "MLE"),
+    // More than any host has, so that the runtime's own error is all there is to go by.
+    ("array 4194304", "MLE"),
+];
+
+const UNDER_256_MIB: &[(&str, &str)] = &[
+    ("array 192", "AC"),
+    ("mixed 192", "AC"),
+    // No allowance lets a program hold an eighth more than the limit.
+    ("array 288", "MLE"),
+];
+
+#[track_caller]
+fn perform(language: &str, extension: &str, flags: &str, cases: &[(&str, &str)]) {
+    let folder = Folder::new();
+    folder.write("p/problem.toml", "[limits]\ntime = \"10s\"\n");
+    for (index, (input, _)) in cases.iter().enumerate() {
+        let (_, number) = input.split_once(' ').unwrap();
+        folder.write(&format!("p/tests/{index}.in"), input);
+        folder.write(&format!("p/tests/{index}.ans"), number);
+    }
+    let program = repository().join(format!("judge/tests/languages/programs/acts.{extension}"));
+    let mut command = folder.command(&format!("run ./p --all --json -l {language} {flags}"));
+    let result = Ran::of(command.arg(program), b"").json();
+    let tests = result["tests"].as_array().unwrap();
+    assert_eq!(tests.len(), cases.len(), "{result:#}");
+    for (test, (input, verdict)) in tests.iter().zip(cases) {
+        assert_eq!(test["verdict"], *verdict, "`{input}` with {flags}: {test:#}");
+    }
+}
+
+/// `deep_mib` is the memory limit under which recursion a million deep has to work.
+fn all_verdicts(language: &str, extension: &str, deep_mib: u32) {
+    let perform = |flags: &str, cases| perform(language, extension, flags, cases);
+    for way in ["", "--sandbox landlock", "--accounting watch"] {
+        perform(&format!("--memory-limit 32 {way}"), UNDER_32_MIB);
+    }
+    perform("--memory-limit 256", UNDER_256_MIB);
+    perform(&format!("--memory-limit {deep_mib}"), &[("deep 1000000", "AC")]);
+    perform("--time-limit 500ms", &[("spin 20", "TLE")]);
+
+    let folder = Folder::with_sum("");
+    let name = format!("typo.{extension}");
+    folder.write(&name, "this is ) not a program\n");
+    let ran = folder.judge(&format!("run ./sum {name} --json -l {language}"));
+    expect(&ran, "CE", &[]);
+    let message = ran.json()["message"].to_string();
+    assert!(message.contains(&name), "{message}");
+
+    folders::several_files_work(language);
+}
+
+macro_rules! languages {
+    ($($(#[$attribute:meta])* $id:ident: $extension:literal, $deep_mib:literal;)*) => {$(
+        #[test]
+        $(#[$attribute])*
+        fn $id() {
+            all_verdicts(stringify!($id), $extension, $deep_mib);
+        }
+    )*};
+}
+
+languages! {
+    c: "c", 256;
+    rust: "rs", 256;
+    #[ignore = "needs g++"] cpp: "cpp", 256;
+    #[ignore = "needs a JDK"] java: "java", 256;
+    #[ignore = "needs Kotlin"] kotlin: "kt", 256;
+    #[ignore = "needs Python 3.11 or later"] python3: "py", 256;
+    #[ignore = "needs PyPy 3"] pypy3: "py", 1024;
+    #[ignore = "needs Node.js"] javascript: "js", 256;
+    #[ignore = "needs Go"] go: "go", 256;
+    #[ignore = "needs Free Pascal"] pascal: "pas", 256;
+    #[ignore = "needs Mono"] csharp: "cs", 256;
+    #[ignore = "needs Ruby"] ruby: "rb", 256;
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn java_out_of_memory_in_a_second_thread_is_mle() {
+    let folder = Folder::with_sum("");
+    let source = "class A { public static void main(String[] a) {
+        new Thread(() -> System.out.println(new long[1 << 24].length)).start(); } }";
+    folder.write("a.java", source);
+    expect(&folder.judge("run ./sum a.java --json --memory-limit 32"), "MLE", &[]);
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn java_without_a_main_method_is_ce() {
+    let folder = Folder::with_sum("");
+    folder.write("Main.java", "public class Main {}");
+    expect(&folder.judge("run ./sum Main.java --json"), "CE", &["static void main"]);
+}
+
+#[test]
+#[ignore = "needs Python 3"]
+fn a_source_named_like_a_standard_module_does_not_hide_it() {
+    let folder = Folder::with_sum("");
+    let source = "import random\nprint(random.choice([sum(map(int, input().split()))]))\n";
+    folder.write("random.py", source);
+    expect(&folder.judge("run ./sum random.py --json"), "AC", &[]);
+}
