@@ -100,7 +100,11 @@ fn slow_growth_is_measured_and_stopped() {
 
 #[test]
 fn processes_add_up_but_inherited_pages_count_once() {
-    let cases = [("spread 4", "AC"), ("spread 16", "MLE"), ("inherit 16", "AC")];
+    let cases = [
+        ("spread 4", "AC"),
+        ("spread 16", "MLE"),
+        ("inherit 16", "AC"),
+    ];
     same_verdicts("20s", &cases);
 }
 
@@ -152,8 +156,15 @@ fn no_cgroup_is_left() {
     let made: Vec<_> = names
         .filter(|name| name.starts_with("judge-") && !name.ends_with(".scope"))
         .collect();
-    assert_eq!(made.is_empty(), result["accounting"] == "watch", "{result:#}");
+    assert_eq!(
+        made.is_empty(),
+        result["accounting"] == "watch",
+        "{result:#}"
+    );
     for name in made {
-        assert!(!holds_folder("/sys/fs/cgroup".as_ref(), name), "{name} is left");
+        assert!(
+            !holds_folder("/sys/fs/cgroup".as_ref(), name),
+            "{name} is left"
+        );
     }
 }

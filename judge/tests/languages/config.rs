@@ -29,7 +29,10 @@ fn a_language_can_be_added() {
 #[test]
 fn one_key_can_be_overridden_and_the_old_build_is_not_reused() {
     let folder = Folder::with_sum("");
-    let source = format!("#ifdef MINE\n{}#else\nint main() {{}}\n#endif\n", folder.read("sum.c"));
+    let source = format!(
+        "#ifdef MINE\n{}#else\nint main() {{}}\n#endif\n",
+        folder.read("sum.c")
+    );
     folder.write("a.c", source);
     expect(&judge(&folder, "", "a.c --json"), "WA", &[]);
     let config = "[c]\nbuild = \"gcc -DMINE -o {out}/main {sources}\"\n";
@@ -42,8 +45,16 @@ fn a_mistake_gets_its_file_its_line_and_a_suggestion() {
     for (config, line, phrase) in [
         ("[c]\n\nbiuld = \"gcc\"\n", 3, "`build`"),
         ("[c]\nrun = \"{progam}/main\"\n", 2, "`program`"),
-        ("[c]\nrun = \"x {memory_mib*2}\"\n", 2, "unknown placeholder"),
-        ("\n[zig]\nrun = \"zig\"\n", 2, "needs `extensions` and `run`"),
+        (
+            "[c]\nrun = \"x {memory_mib*2}\"\n",
+            2,
+            "unknown placeholder",
+        ),
+        (
+            "\n[zig]\nrun = \"zig\"\n",
+            2,
+            "needs `extensions` and `run`",
+        ),
         ("[pyton3]\nthreads = 4\n", 1, "did you mean `python3`"),
         ("[c]\nthreads = \"many\"\n", 2, "threads"),
         ("[c]\nrun = \"unfinished\n", 2, "string"),

@@ -75,7 +75,9 @@ pub fn several_files_work(language: &str) {
         folder.write(&format!("source/{name}"), text);
     }
     let mut command = folder.command("run ./sum source --json --sandbox landlock -l");
-    command.arg(language).env("JUDGE_CACHE", folder.path("cache"));
+    command
+        .arg(language)
+        .env("JUDGE_CACHE", folder.path("cache"));
     expect(&Ran::of(&mut command, b""), "AC", &[]);
 }
 
@@ -95,5 +97,9 @@ fn an_unclear_start_is_ce_with_the_way_out() {
     let folder = Folder::with_sum("");
     folder.write("source/a.rs", "fn main() {}");
     folder.write("source/b.rs", "fn main() {}");
-    expect(&folder.judge("run ./sum source --json"), "CE", &["name that file main.rs"]);
+    expect(
+        &folder.judge("run ./sum source --json"),
+        "CE",
+        &["name that file main.rs"],
+    );
 }

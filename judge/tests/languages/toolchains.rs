@@ -7,7 +7,9 @@ use crate::{expect, write_executable};
 
 fn with_path(folder: &Folder, arguments: &str, path: &str) -> Command {
     let mut command = folder.command(arguments);
-    command.env("PATH", path).env("JUDGE_CACHE", folder.path("cache"));
+    command
+        .env("PATH", path)
+        .env("JUDGE_CACHE", folder.path("cache"));
     command
 }
 
@@ -53,13 +55,19 @@ fn home_with_shim() -> Folder {
     write_executable(&folder, "home/.toyenv/shims/toy", shim);
     let toy = "#!/bin/sh\n. \"${0%/*}/../lib/add.sh\"\n. \"$1\"\n";
     write_executable(&folder, "home/.toyenv/versions/1/bin/toy", toy);
-    folder.write("home/.toyenv/versions/1/lib/add.sh", "add() { echo $(($1 + $2)); }\n");
+    folder.write(
+        "home/.toyenv/versions/1/lib/add.sh",
+        "add() { echo $(($1 + $2)); }\n",
+    );
     folder.write("a.toy", "read a b; add $a $b\n");
     folder
 }
 
 fn judge_toy(folder: &Folder, flags: &str) -> Ran {
-    let path = format!("{}:/usr/bin:/bin", folder.path("home/.toyenv/shims").display());
+    let path = format!(
+        "{}:/usr/bin:/bin",
+        folder.path("home/.toyenv/shims").display()
+    );
     let mut command = with_path(folder, &format!("run ./sum a.toy --json {flags}"), &path);
     command.env("HOME", folder.path("home"));
     Ran::of(command.env("JUDGE_LANGUAGES", "languages.toml"), b"")
@@ -73,7 +81,11 @@ fn a_shim_is_asked_once_until_its_choice_changes() {
         assert_eq!(folder.read("home/.toyenv/log"), "asked\n");
     }
     folder.write("home/.toyenv/version", "not-installed");
-    expect(&judge_toy(&folder, ""), "JE", &["does not work", "toyenv install"]);
+    expect(
+        &judge_toy(&folder, ""),
+        "JE",
+        &["does not work", "toyenv install"],
+    );
 }
 
 #[test]
@@ -97,8 +109,15 @@ fn only_the_toolchain_of_a_home_folder_is_visible_and_only_to_read() {
 #[ignore = "needs all twelve toolchains"]
 fn doctor_finds_every_language_working_and_names_its_version() {
     let ran = Folder::new().judge("doctor --sandbox landlock");
-    let working: Vec<_> = ran.stdout.lines().filter(|line| line.starts_with("  ok ")).collect();
+    let working: Vec<_> = ran
+        .stdout
+        .lines()
+        .filter(|line| line.starts_with("  ok "))
+        .collect();
     assert_eq!(working.len(), 12, "{}", ran.stdout);
-    let kotlin = working.iter().find(|line| line.contains(" kotlin ")).unwrap();
+    let kotlin = working
+        .iter()
+        .find(|line| line.contains(" kotlin "))
+        .unwrap();
     assert!(kotlin.contains("kotlinc-jvm"), "{kotlin}");
 }

@@ -12,6 +12,7 @@
 //! | `array` | holds N MiB in one array, of which it writes at most 1 GiB itself |
 //! | `pieces` | holds N MiB in arrays of 16 KiB |
 //! | `mixed` | holds N MiB in one array while it makes 640 MiB of garbage |
+//! | `churn` | makes 40 arrays of N MiB, each of which replaces the last |
 //! | `deep` | recurses N deep |
 
 use crate::common::{Folder, Ran, repository};
@@ -24,6 +25,7 @@ const UNDER_32_MIB: &[(&str, &str)] = &[
     ("array 24", "AC"),
     ("pieces 24", "AC"),
     ("mixed 24", "AC"),
+    ("churn 8", "AC"),
     ("array 128", "MLE"),
     ("pieces 128", "MLE"),
     // More than any host has, so that the runtime's own error is all there is to go by.
@@ -52,18 +54,22 @@ fn perform(language: &str, extension: &str, flags: &str, cases: &[(&str, &str)])
     let tests = result["tests"].as_array().unwrap();
     assert_eq!(tests.len(), cases.len(), "{result:#}");
     for (test, (input, verdict)) in tests.iter().zip(cases) {
-        assert_eq!(test["verdict"], *verdict, "`{input}` with {flags}: {test:#}");
+        assert_eq!(
+            test["verdict"], *verdict,
+            "`{input}` with {flags}: {test:#}"
+        );
     }
 }
 
-/// `deep_mib` is the memory limit under which recursion a million deep has to work.
-fn all_verdicts(language: &str, extension: &str, deep_mib: u32) {
-    let perform = |flags: &str, cases| perform(language, extension, flags, cases);
+/// `depth` is how deep recursion has to work under 256 MiB.
+fn all_verdicts(language: &str, extension: &str, depth: u32) {
+    let perform = |flags: &str, cases: &[(&str, &str)]| perform(language, extension, flags, cases);
     for way in ["", "--sandbox landlock", "--accounting watch"] {
         perform(&format!("--memory-limit 32 {way}"), UNDER_32_MIB);
     }
     perform("--memory-limit 256", UNDER_256_MIB);
-    perform(&format!("--memory-limit {deep_mib}"), &[("deep 1000000", "AC")]);
+    perform("--memory-limit 128", &[("churn 32", "AC")]);
+    perform("--memory-limit 256", &[(&format!("deep {depth}"), "AC")]);
     perform("--time-limit 500ms", &[("spin 20", "TLE")]);
 
     let folder = Folder::with_sum("");
@@ -78,28 +84,28 @@ fn all_verdicts(language: &str, extension: &str, deep_mib: u32) {
 }
 
 macro_rules! languages {
-    ($($(#[$attribute:meta])* $id:ident: $extension:literal, $deep_mib:literal;)*) => {$(
+    ($($(#[$attribute:meta])* $id:ident: $extension:literal, $depth:literal;)*) => {$(
         #[test]
         $(#[$attribute])*
         fn $id() {
-            all_verdicts(stringify!($id), $extension, $deep_mib);
+            all_verdicts(stringify!($id), $extension, $depth);
         }
     )*};
 }
 
 languages! {
-    c: "c", 256;
-    rust: "rs", 256;
-    #[ignore = "needs g++"] cpp: "cpp", 256;
-    #[ignore = "needs a JDK"] java: "java", 256;
-    #[ignore = "needs Kotlin"] kotlin: "kt", 256;
-    #[ignore = "needs Python 3.11 or later"] python3: "py", 256;
-    #[ignore = "needs PyPy 3"] pypy3: "py", 1024;
-    #[ignore = "needs Node.js"] javascript: "js", 256;
-    #[ignore = "needs Go"] go: "go", 256;
-    #[ignore = "needs Free Pascal"] pascal: "pas", 256;
-    #[ignore = "needs Mono"] csharp: "cs", 256;
-    #[ignore = "needs Ruby"] ruby: "rb", 256;
+    c: "c", 1_000_000;
+    rust: "rs", 1_000_000;
+    #[ignore = "needs g++"] cpp: "cpp", 1_000_000;
+    #[ignore = "needs a JDK"] java: "java", 1_000_000;
+    #[ignore = "needs Kotlin"] kotlin: "kt", 1_000_000;
+    #[ignore = "needs Python 3.11 or later"] python3: "py", 1_000_000;
+    #[ignore = "needs PyPy 3"] pypy3: "py", 200_000;
+    #[ignore = "needs Node.js"] javascript: "js", 1_000_000;
+    #[ignore = "needs Go"] go: "go", 1_000_000;
+    #[ignore = "needs Free Pascal"] pascal: "pas", 1_000_000;
+    #[ignore = "needs Mono"] csharp: "cs", 1_000_000;
+    #[ignore = "needs Ruby"] ruby: "rb", 1_000_000;
 }
 
 #[test]
@@ -109,7 +115,11 @@ fn java_out_of_memory_in_a_second_thread_is_mle() {
     let source = "class A { public static void main(String[] a) {
         new Thread(() -> System.out.println(new long[1 << 24].length)).start(); } }";
     folder.write("a.java", source);
-    expect(&folder.judge("run ./sum a.java --json --memory-limit 32"), "MLE", &[]);
+    expect(
+        &folder.judge("run ./sum a.java --json --memory-limit 32"),
+        "MLE",
+        &[],
+    );
 }
 
 #[test]
@@ -117,7 +127,11 @@ fn java_out_of_memory_in_a_second_thread_is_mle() {
 fn java_without_a_main_method_is_ce() {
     let folder = Folder::with_sum("");
     folder.write("Main.java", "public class Main {}");
-    expect(&folder.judge("run ./sum Main.java --json"), "CE", &["static void main"]);
+    expect(
+        &folder.judge("run ./sum Main.java --json"),
+        "CE",
+        &["static void main"],
+    );
 }
 
 #[test]

@@ -176,10 +176,12 @@ impl Engine {
             .and_then(|name| name.to_str())
             .unwrap_or_default();
         let known = if name == "python" { "python3" } else { name };
-        let owner = self
-            .languages
-            .iter()
-            .find(|language| language.run.first().is_some_and(|r| family(r) == family(name)));
+        let owner = self.languages.iter().find(|language| {
+            language
+                .run
+                .first()
+                .is_some_and(|r| family(r) == family(name))
+        });
         let real = path
             .canonicalize()
             .ok()

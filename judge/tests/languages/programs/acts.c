@@ -28,6 +28,7 @@ int main(void) {
     if (IS("array") || IS("mixed")) fill(n << 20);
     if (IS("pieces")) for (long i = 0; i < n * 64; i++) fill(16384);
     if (IS("mixed")) for (long i = 0; i < 640 * 64; i++) fill(16384), free(kept);
+    if (IS("churn")) for (int i = 0; i < 40; i++) fill(n << 20), free(kept);
     if (IS("deep")) n = deep(n);
     printf("%ld\n", n);
 }

@@ -19,6 +19,7 @@ int main() {
     if (act == "array" || act == "mixed") kept.emplace_back(n << 20, 1);
     if (act == "pieces") for (long i = 0; i < n * 64; i++) kept.emplace_back(16384, 1);
     if (act == "mixed") for (long i = 0; i < 640 * 64; i++) garbage = std::vector<char>(16384, 1);
+    if (act == "churn") for (int i = 0; i < 40; i++) garbage = std::vector<char>(n << 20, 1);
     if (act == "deep") n = deep(n);
     std::cout << n << '\n';
 }

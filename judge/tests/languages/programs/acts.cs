@@ -27,6 +27,7 @@ class Acts {
         if (act == "array" || act == "mixed") kept.Add(Block((long)n << 20));
         if (act == "pieces") for (int i = 0; i < n * 64; i++) kept.Add(Block(16384));
         if (act == "mixed") for (int i = 0; i < 640 * 64; i++) garbage = Block(16384);
+        if (act == "churn") for (int i = 0; i < 40; i++) garbage = Block(n << 20);
         if (act == "deep") n = Deep(n);
         Console.WriteLine(n);
     }

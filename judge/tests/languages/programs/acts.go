@@ -44,6 +44,10 @@ func main() {
 		for i := 0; i < n*64; i++ {
 			kept = append(kept, block(16384))
 		}
+	case "churn":
+		for i := 0; i < 40; i++ {
+			garbage = block(n << 20)
+		}
 	case "deep":
 		n = deep(n)
 	}

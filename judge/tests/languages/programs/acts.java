@@ -28,6 +28,7 @@ public class Solution {
         if (act.equals("array") || act.equals("mixed")) kept.add(block((long) n << 20));
         if (act.equals("pieces")) for (int i = 0; i < n * 64; i++) kept.add(block(16384));
         if (act.equals("mixed")) for (int i = 0; i < 640 * 64; i++) garbage = block(16384);
+        if (act.equals("churn")) for (int i = 0; i < 40; i++) garbage = block(n << 20);
         if (act.equals("deep")) n = deep(n);
         System.out.println(n);
     }

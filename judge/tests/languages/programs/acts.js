@@ -13,5 +13,6 @@ if (act === "array" && n > 4096) kept.push(new ArrayBuffer(n * 2 ** 20));
 else if (act === "array" || act === "mixed") kept.push(block(n * 2 ** 20));
 if (act === "pieces") for (let i = 0; i < n * 64; i++) kept.push(block(16384));
 if (act === "mixed") for (let i = 0; i < 640 * 64; i++) globalThis.garbage = block(16384);
+if (act === "churn") for (let i = 0; i < 40; i++) globalThis.garbage = block(n * 2 ** 20);
 if (act === "deep") n = deep(n);
 console.log(String(n));

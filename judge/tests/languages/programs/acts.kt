@@ -16,6 +16,7 @@ fun main() {
         "crash" -> kept[n]
         "array", "mixed" -> kept.add(block(n.toLong() shl 20))
         "pieces" -> repeat(n * 64) { kept.add(block(16384)) }
+        "churn" -> repeat(40) { garbage = block(n.toLong() shl 20) }
         "deep" -> n = deep(n)
     }
     if (act == "mixed") repeat(640 * 64) { garbage = block(16384) }

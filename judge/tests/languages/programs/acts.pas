@@ -34,6 +34,7 @@ begin
   if (act = 'array') or (act = 'mixed') then fill(n shl 20);
   if act = 'pieces' then for i := 1 to n * 64 do fill(16384);
   if act = 'mixed' then for i := 1 to 640 * 64 do begin fill(16384); freemem(kept); end;
+  if act = 'churn' then for i := 1 to 40 do begin fill(n shl 20); freemem(kept); end;
   if act = 'deep' then n := deep(n);
   writeln(n);
 end.

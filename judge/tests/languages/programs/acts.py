@@ -28,6 +28,9 @@ if act == "pieces":
 if act == "mixed":
     for _ in range(640 * 64):
         garbage = block(16384)
+if act == "churn":
+    for _ in range(40):
+        garbage = block(n << 20)
 if act == "deep":
     sys.setrecursionlimit(n + 100)
     n = deep(n)

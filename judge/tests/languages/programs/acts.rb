@@ -17,6 +17,7 @@ when "spin" then nil while Time.now < stop
 when "crash" then kept.fetch(n)
 when "array", "mixed" then kept << block(n << 20)
 when "pieces" then (n * 64).times { kept << block(16384) }
+when "churn" then 40.times { $garbage = block(n << 20) }
 when "deep" then n = deep(n)
 end
 (640 * 64).times { block(16384) } if act == "mixed"

@@ -19,6 +19,7 @@ fn main() {
         "crash" => n = block(0)[n].into(),
         "array" | "mixed" => kept.push(block(n << 20)),
         "pieces" => kept.extend((0..n * 64).map(|_| block(16384))),
+        "churn" => (0..40).for_each(|_| drop(block(n << 20))),
         "deep" => n = deep(n),
         _ => {}
     }
