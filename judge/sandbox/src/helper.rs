@@ -1,4 +1,4 @@
-//! The helper process: sets up once, then forks a supervisor for each box that is asked for.
+//! The helper process: sets up once, then starts a supervisor for each box that is asked for.
 
 use std::ffi::OsString;
 use std::os::fd::{AsFd, OwnedFd, RawFd};
@@ -63,34 +63,51 @@ fn serve(socket: &UnixStream) -> Result<()> {
     #[cfg(target_os = "linux")]
     if config.isolation != Isolation::None {
         let warm = crate::linux::Warm::set_up(&config, socket)?;
-        return fork_boxes(socket, |control, serial| warm.fork_box(control, serial));
+        accept_orders(socket)?;
+        // A box borrows its helper's memory for life, so the next box needs a second helper.
+        let host_boxes = |first| {
+            take_orders(socket, first, |control, serial| {
+                warm.host_box(control, serial)
+            })
+        };
+        os::fork(|| host_boxes(1))?;
+        host_boxes(0);
+        return Ok(());
     }
     anyhow::ensure!(config.isolation == Isolation::None, "it needs Linux");
-    fork_boxes(socket, |control, _| {
+    accept_orders(socket)?;
+    take_orders(socket, 0, |control, _| {
         os::fork(|| supervise(control, || portable::supervise(&config, control)))?;
         Ok(())
-    })
+    });
+    Ok(())
 }
 
 /// The signals that helpers and supervisors block.
 pub const SHIELDED: [i32; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT];
 
-fn fork_boxes(socket: &UnixStream, fork: impl Fn(&UnixStream, u64) -> Result<()>) -> Result<()> {
-    // Supervisors are reaped by the kernel, and `wait` then returns when the last has gone.
+fn accept_orders(socket: &UnixStream) -> Result<()> {
+    // Children are reaped by the kernel, and `wait` then returns when the last has gone.
     os::ignore_signal(libc::SIGCHLD, true);
-    wire::send(socket, &Reply::Ok(()), &[])?;
-    let mut serial = 0;
-    while let Ok(Some(((), mut fds))) = wire::receive::<()>(socket) {
-        let Some(control) = fds.pop().map(UnixStream::from) else {
+    wire::send(socket, &Reply::Ok(()), &[])
+}
+
+/// Makes boxes, with every other serial number from `first`, until the caller and they have gone.
+/// An order has no body, so two helpers can read from one socket.
+fn take_orders(socket: &UnixStream, first: u64, make: impl Fn(&UnixStream, u64) -> Result<()>) {
+    for serial in (first..).step_by(2) {
+        let order = wire::receive::<()>(socket).ok().flatten();
+        let Some(control) = order
+            .and_then(|((), mut fds)| fds.pop())
+            .map(UnixStream::from)
+        else {
             break;
         };
-        serial += 1;
-        if let Err(error) = fork(&control, serial) {
+        if let Err(error) = make(&control, serial) {
             wire::send_failure(&control, &error);
         }
     }
     while !matches!(wait(WaitOptions::empty()), Err(rustix::io::Errno::CHILD)) {}
-    Ok(())
 }
 
 /// The whole life of a supervisor process: does `job`, and reports if that fails.

@@ -3,18 +3,18 @@
 //! Four kinds of process take part:
 //!
 //! ```text
-//! caller ── helper ──┬── supervisor ── program    the box in use
-//!                    └── supervisor ── program    the next box, waiting for its command
+//! caller ── helper ─┬─ supervisor ── program              the box in use
+//!                   └─ helper ── supervisor ── program    the next box, waiting for its command
 //! ```
 //!
-//! A [`Runner`] owns one *helper*: the calling executable, started again so that it is small and
-//! has one thread. The helper sets up once what is costly and cannot hold anything from a run
-//! (user and network namespace, read-only root, syscall filter), then forks a *supervisor* for
-//! each [`Sandbox`]. The supervisor makes what must be fresh (PID and mount namespace, scratch
-//! space, cgroup) and forks the *program* process, which gives up its rights and waits for a
-//! command. All this happens while the previous box is in use. The supervisor enforces the limits,
-//! ends every process, reports, and cleans up. Each process watches its socket to the caller, so
-//! the caller's death, however sudden, ends them all.
+//! A [`Runner`] owns a *helper*: the calling executable, started again so that it is small and has
+//! one thread. The helper sets up once what is costly and cannot hold anything from a run (user and
+//! network namespace, read-only root, syscall filter), then forks a twin. The two take turns to
+//! start a *supervisor* for each [`Sandbox`]. The supervisor makes what must be fresh (PID and
+//! mount namespace, scratch space, cgroup) and starts the *program* process, which gives up its
+//! rights and waits for a command. All this happens while the previous box is in use. The
+//! supervisor enforces the limits, ends every process, reports, and cleans up. Each process watches
+//! its socket to the caller, so the caller's death, however sudden, ends them all.
 //!
 //! The executable must call [`serve_if_helper`] before anything else.
 

@@ -32,8 +32,13 @@ pub fn after_fork(result: i64, child: impl FnOnce()) -> io::Result<Pid> {
         return Ok(pid);
     }
     let failed = catch_unwind(AssertUnwindSafe(child)).is_err();
-    // SAFETY: `_exit` has no preconditions. It skips the destructors, which belong to the parent.
-    unsafe { libc::_exit(failed.into()) }
+    exit_at_once(failed.into())
+}
+
+/// Exits without running any destructor or handler.
+pub fn exit_at_once(status: i32) -> ! {
+    // SAFETY: `_exit` has no preconditions.
+    unsafe { libc::_exit(status) }
 }
 
 /// Sets a signal to `SIG_DFL` or `SIG_IGN`.
@@ -76,8 +81,9 @@ pub fn wait_for(fds: &mut [PollFd], timeout: Duration) -> io::Result<()> {
     }
 }
 
-/// Processor time and the largest resident size of the children reaped so far.
-pub fn children_usage() -> (Duration, u64) {
+/// The processor time of the children reaped so far, the largest resident size among them, and the
+/// number of their page faults.
+pub fn children_usage() -> (Duration, u64, u64) {
     let mut usage = MaybeUninit::<libc::rusage>::zeroed();
     // SAFETY: the pointer is valid, and a zeroed `rusage` is a valid value.
     let usage = unsafe {
@@ -89,6 +95,7 @@ pub fn children_usage() -> (Duration, u64) {
     (
         time(usage.ru_utime) + time(usage.ru_stime),
         usage.ru_maxrss as u64 * unit,
+        (usage.ru_minflt + usage.ru_majflt) as u64,
     )
 }
 

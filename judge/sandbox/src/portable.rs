@@ -27,6 +27,8 @@ pub fn supervise(config: &Config, control: &UnixStream) -> Result<()> {
     let scratch = HostScratch::create(config)?;
     #[cfg(target_os = "linux")]
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    #[cfg(target_os = "linux")]
+    crate::linux::forgo_huge_pages();
     let Some((start, [stdin, stdout, stderr])) =
         await_command(control, &scratch.folder, &scratch.path)?
     else {
@@ -113,7 +115,7 @@ impl Watch {
     }
 
     fn totals(&self, _: bool) -> Sample {
-        let (cpu, memory_bytes) = os::children_usage();
+        let (cpu, memory_bytes, _) = os::children_usage();
         Sample {
             cpu,
             memory_bytes,

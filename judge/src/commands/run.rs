@@ -123,13 +123,17 @@ fn judge_aloud(
         .map(|test| test.name.as_str().chars().count())
         .max()
         .unwrap_or(0);
-    let mut done = 0;
+    let (mut done, mut unannounced) = (0, None);
     let judgement = engine.judge(problem, source, options, &mut |event| match event {
         Event::Built(limits) => {
-            progress.say(paint(DIM, limits_line(engine, source, limits)));
+            unannounced = Some(limits);
             progress.set(format!("0/{}", problem.tests.len()));
         }
         Event::Test(result) => {
+            // By now the isolation is known without a probe of its own.
+            if let Some(limits) = unannounced.take() {
+                progress.say(paint(DIM, limits_line(engine, source, limits)));
+            }
             done += 1;
             progress.say(test_lines(result, width));
             progress.set(format!("{done}/{}", problem.tests.len()));

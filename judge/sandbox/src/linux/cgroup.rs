@@ -14,6 +14,7 @@ use rustix::fs::{AtFlags, CWD, Mode, mkdirat, unlinkat};
 use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
 
+use super::borrowed::Stack;
 use super::procfs::{field, read_at, write_at};
 use crate::scratch::open_folder;
 use crate::{Limits, leftovers, os};
@@ -154,9 +155,13 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Forks a child inside the cgroup. Moving a whole process takes a lock that waits some
+    /// Starts a child inside the cgroup. Moving a whole process takes a lock that waits some
     /// milliseconds for all processors, so version 2 starts it there and version 1 moves a thread.
-    pub fn fork_inside(&self, child: impl FnOnce(Result<()>)) -> std::io::Result<Pid> {
+    pub(super) fn spawn_inside(
+        &self,
+        stack: &Stack,
+        child: &mut dyn FnMut(Result<()>),
+    ) -> std::io::Result<Pid> {
         if self.slot.is_unified() {
             const INTO_CGROUP: u64 = 1 << 33;
             // The fields of `clone_args`: flags, exit signal and cgroup are set.
@@ -169,7 +174,9 @@ impl Run<'_> {
                 return os::after_fork(result, || child(Ok(())));
             }
         }
-        os::fork(|| child(self.join().context("cannot join a cgroup")))
+        stack.spawn(0, &mut || {
+            child(self.join().context("cannot join a cgroup"))
+        })
     }
 
     fn join(&self) -> std::io::Result<()> {

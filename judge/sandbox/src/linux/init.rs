@@ -62,22 +62,23 @@ fn run(
         .context("cannot make a cgroup")?;
     let signals = child_signals()?;
     let (launches, theirs) = UnixStream::pair()?;
-    let become_program = |joined: Result<()>| {
-        let launch = || program::launch(warm, control, &theirs, scratch, scratch_path);
-        if let Err(error) = joined.and_then(|()| launch()) {
+    let tripwire = (!warm.is_full()).then(tripwire::new).transpose()?;
+    let mut image = program::Image::default();
+    let mut become_program = |joined: Result<()>| {
+        let armed = tripwire.iter().try_for_each(tripwire::arm);
+        let ready = joined.and(armed.context("cannot tie the program to its supervisor"));
+        let launch =
+            |()| program::launch(warm, control, &theirs, (scratch, scratch_path), &mut image);
+        if let Err(error) = ready.and_then(launch) {
             wire::send_failure(control, &error);
         }
     };
     let main = match &cgroup {
-        Some(cgroup) => cgroup.fork_inside(become_program),
-        None => os::fork(|| become_program(Ok(()))),
+        Some(cgroup) => cgroup.spawn_inside(&warm.program_stack, &mut become_program),
+        None => warm.program_stack.spawn(0, &mut || become_program(Ok(()))),
     };
     let main = main.context("cannot start a process")?;
     drop(theirs);
-    let _tripwire = (!warm.is_full())
-        .then(|| tripwire::arm(main))
-        .transpose()
-        .context("cannot tie the program to its supervisor")?;
 
     let Some((Launch::Started { at, given }, _)) = wire::receive(&launches)? else {
         tree::end_all(Some(main));

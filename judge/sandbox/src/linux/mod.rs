@@ -1,6 +1,7 @@
 //! The `full` and `landlock` levels, with one module for each kernel mechanism.
 
 mod allocations;
+mod borrowed;
 mod bpf;
 pub mod cgroup;
 pub mod cgroup_host;
@@ -18,12 +19,14 @@ pub mod watch;
 
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use anyhow::{Context, Result};
 use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 
 use crate::wire::Config;
 use crate::{Isolation, helper, os};
+use borrowed::Stack;
 use layout::Layout;
 
 /// What a helper sets up once and every one of its boxes inherits.
@@ -35,6 +38,8 @@ pub struct Warm<'a> {
     change_user: bool,
     /// Where the syscall filter reports notable allocations.
     listener: Option<OwnedFd>,
+    supervisor_stack: Stack,
+    program_stack: Stack,
 }
 
 impl<'a> Warm<'a> {
@@ -52,8 +57,7 @@ impl<'a> Warm<'a> {
         }
         // Keeps programs of the same user out of the supervisor's memory and descriptors.
         set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-        // Huge pages would make a sparsely used array cost far more on some hosts than on others.
-        let _ = rustix::thread::disable_transparent_huge_pages(true);
+        forgo_huge_pages();
         // The filter forbids a later change.
         os::forbid_core_dumps()?;
         rustix::thread::set_no_new_privs(true)?;
@@ -69,6 +73,8 @@ impl<'a> Warm<'a> {
             cgroup,
             change_user,
             listener,
+            supervisor_stack: Stack::new()?,
+            program_stack: Stack::new()?,
         })
     }
 
@@ -76,16 +82,25 @@ impl<'a> Warm<'a> {
         self.config.isolation == Isolation::Full
     }
 
-    pub fn fork_box(&self, control: &UnixStream, serial: u64) -> Result<()> {
+    /// Makes a box, and returns when it is gone.
+    pub fn host_box(&self, control: &UnixStream, serial: u64) -> Result<()> {
         let fresh = if self.is_full() {
             libc::CLONE_NEWPID | libc::CLONE_NEWNS
         } else {
             0
         };
-        // SAFETY: without a new stack or shared memory this is a fork, and there is one thread.
-        let result = unsafe { libc::syscall(libc::SYS_clone, fresh | libc::SIGCHLD, 0, 0, 0, 0) };
-        let job = || helper::supervise(control, || init::supervise(self, control, serial));
-        os::after_fork(result, job).context("cannot start a sandbox")?;
+        let finished = AtomicBool::new(false);
+        let mut job = || {
+            helper::supervise(control, || init::supervise(self, control, serial));
+            finished.store(true, SeqCst);
+        };
+        self.supervisor_stack
+            .spawn(fresh, &mut job)
+            .context("cannot start a sandbox")?;
+        if !finished.load(SeqCst) {
+            // It was killed, perhaps halfway through changing this process's memory.
+            os::exit_at_once(1);
+        }
         Ok(())
     }
 }
@@ -98,4 +113,9 @@ fn kernel_at_least(major: u32, minor: u32) -> bool {
         .split(['.', '-'])
         .map(|part| part.parse().unwrap_or(0));
     (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) >= (major, minor)
+}
+
+/// Huge pages would make a sparsely used array cost far more on some hosts than on others.
+pub fn forgo_huge_pages() {
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
 }

@@ -23,8 +23,8 @@ pub fn launch(
     warm: &Warm,
     control: &UnixStream,
     supervisor: &UnixStream,
-    scratch: BorrowedFd,
-    scratch_path: &Path,
+    (scratch, scratch_path): (BorrowedFd, &Path),
+    image: &mut Image,
 ) -> Result<()> {
     confine(warm, scratch, scratch_path)?;
     let Some((start, [stdin, stdout, stderr])) = await_command(control, scratch, scratch_path)?
@@ -43,7 +43,7 @@ pub fn launch(
         &[],
     )?;
     os::restore_signals();
-    wire::send(supervisor, &Launch::ExecFailed(execute(start)), &[])
+    wire::send(supervisor, &Launch::ExecFailed(image.execute(start)), &[])
 }
 
 fn confine(warm: &Warm, scratch: BorrowedFd, scratch_path: &Path) -> Result<()> {
@@ -53,8 +53,8 @@ fn confine(warm: &Warm, scratch: BorrowedFd, scratch_path: &Path) -> Result<()> 
     // From Linux 5.14, a user namespace has a count of its own. Otherwise the count is of all the
     // user's tasks, and can only be a backstop to the cgroup's or the supervisor's.
     let others = if warm.is_full() && super::kernel_at_least(5, 14) {
-        // The helper, two supervisors and the next program process.
-        if warm.change_user { 1 } else { 4 }
+        // Two helpers, two supervisors and the next program process.
+        if warm.change_user { 1 } else { 5 }
     } else {
         host_tasks()? + SHARED_COUNT_SLACK
     };
@@ -80,38 +80,49 @@ fn host_tasks() -> Result<u64> {
     count.context("cannot understand /proc/loadavg")
 }
 
-/// Returns the `errno` if it fails.
-fn execute(start: Start) -> i32 {
-    let assignments = (start.env.into_iter())
-        .map(|(name, value)| OsString::from_iter([name, "=".into(), value]))
-        .collect();
-    let c_strings = |words: Vec<OsString>| -> Option<Vec<CString>> {
-        words
-            .into_iter()
-            .map(|word| CString::new(word.into_vec()).ok())
-            .collect()
-    };
-    let (Some(argv), Some(env)) = (c_strings(start.argv), c_strings(assignments)) else {
-        return libc::EINVAL;
-    };
-    let pointers = |words: &[CString]| -> Vec<*const libc::c_char> {
-        words
-            .iter()
-            .map(|word| word.as_ptr())
-            .chain([std::ptr::null()])
-            .collect()
-    };
-    let (argv_pointers, env_pointers) = (pointers(&argv), pointers(&env));
-    // SAFETY: both lists end in a null pointer, and their strings outlive the call. For an empty
-    // command the path is null, which the kernel refuses.
-    unsafe {
-        libc::execve(
-            argv_pointers[0],
-            argv_pointers.as_ptr(),
-            env_pointers.as_ptr(),
-        )
-    };
-    std::io::Error::last_os_error()
-        .raw_os_error()
-        .unwrap_or(libc::EINVAL)
+/// The arguments of `execve`. The supervisor owns them, so that they are freed although that call
+/// does not return.
+#[derive(Default)]
+pub struct Image {
+    words: Vec<CString>,
+    /// The arguments, a null pointer, the environment, and another.
+    pointers: Vec<*const libc::c_char>,
+}
+
+impl Image {
+    fn push_list(&mut self, words: impl Iterator<Item = OsString>) -> Option<()> {
+        for word in words {
+            let word = CString::new(word.into_vec()).ok()?;
+            self.pointers.push(word.as_ptr());
+            self.words.push(word);
+        }
+        self.pointers.push(std::ptr::null());
+        Some(())
+    }
+
+    /// Returns the `errno` if it fails.
+    fn execute(&mut self, start: Start) -> i32 {
+        let environment = start.argv.len() + 1;
+        let assign = |(name, value)| OsString::from_iter([name, "=".into(), value]);
+        let assignments = start.env.into_iter().map(assign);
+        if self
+            .push_list(start.argv.into_iter())
+            .and(self.push_list(assignments))
+            .is_none()
+        {
+            return libc::EINVAL;
+        }
+        // SAFETY: both lists end in a null pointer, and their strings outlive the call. For an
+        // empty command the path is null, which the kernel refuses.
+        unsafe {
+            libc::execve(
+                self.pointers[0],
+                self.pointers.as_ptr(),
+                self.pointers[environment..].as_ptr(),
+            )
+        };
+        std::io::Error::last_os_error()
+            .raw_os_error()
+            .unwrap_or(libc::EINVAL)
+    }
 }

@@ -7,19 +7,22 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 
 use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::process::Pid;
 
 const F_SETSIG: libc::c_int = 10;
 
-/// Closing the result kills the group. Both ends are armed, since either may be closed first.
-pub fn arm(group: Pid) -> io::Result<[OwnedFd; 2]> {
-    let ends: [OwnedFd; 2] = pipe_with(PipeFlags::CLOEXEC)?.into();
+/// In the supervisor. Once it is armed, closing it kills the group.
+pub fn new() -> io::Result<[OwnedFd; 2]> {
+    Ok(pipe_with(PipeFlags::CLOEXEC)?.into())
+}
+
+/// In the process that will lead the group. Both ends are armed, since either may be closed first.
+pub fn arm(ends: &[OwnedFd; 2]) -> io::Result<()> {
     let settings = [
-        (libc::F_SETOWN, -group.as_raw_pid()),
+        (libc::F_SETOWN, -rustix::process::getpid().as_raw_pid()),
         (F_SETSIG, libc::SIGKILL),
         (libc::F_SETFL, libc::O_ASYNC),
     ];
-    for end in &ends {
+    for end in ends {
         for (command, value) in settings {
             // SAFETY: these commands take an integer and touch no memory.
             if unsafe { libc::fcntl(end.as_raw_fd(), command, value) } < 0 {
@@ -27,5 +30,5 @@ pub fn arm(group: Pid) -> io::Result<[OwnedFd; 2]> {
             }
         }
     }
-    Ok(ends)
+    Ok(())
 }

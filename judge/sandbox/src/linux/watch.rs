@@ -140,14 +140,19 @@ impl<'a> Watch<'a> {
     /// The totals, once every process has been reaped. What the program was given is part of its
     /// resident size only if it `may_have_mapped` that.
     pub fn totals(&self, may_have_mapped: bool) -> Sample {
-        let (cpu, resident) = os::children_usage();
+        let (cpu, resident, faults) = os::children_usage();
         let mut given = self.given.input_bytes + self.given.scratch_bytes;
         if !may_have_mapped {
             given = given.min(self.most_shared_bytes);
         }
         let not_its_own = self.most_file_bytes + given;
+        // A run too short for a sample has libraries of unknown size in its resident size. But each
+        // page of its own took a fault, while libraries are mapped many pages at a time.
+        // SAFETY: `sysconf` has no preconditions.
+        let touched = faults.saturating_mul(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64);
         let memory_bytes = resident
             .saturating_sub(not_its_own)
+            .min(touched)
             .max(self.stored_bytes());
         Sample {
             cpu,
