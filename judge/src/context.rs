@@ -17,8 +17,21 @@ pub struct Context {
     engine: OnceCell<Engine>,
 }
 
+/// Where a package put the problems that come with the judge, if one did.
+fn installed_data() -> Option<std::path::PathBuf> {
+    let data = std::env::current_exe()
+        .ok()?
+        .parent()?
+        .parent()?
+        .join("share/judge");
+    data.is_dir().then_some(data)
+}
+
 impl Context {
-    pub fn new(flags: Global) -> Result<Self> {
+    pub fn new(mut flags: Global) -> Result<Self> {
+        if flags.problems == Path::new("problems") && !flags.problems.exists() {
+            flags.problems = installed_data().map_or(flags.problems, |data| data.join("problems"));
+        }
         Ok(Self {
             flags,
             languages: Languages::load()?,
@@ -106,7 +119,10 @@ impl Context {
         let settings = Settings {
             isolation: self.flags.sandbox.isolation(),
             without_cgroups: self.flags.accounting == Accounting::Watch,
-            hidden: vec![self.flags.problems.clone()],
+            hidden: [self.flags.problems.clone()]
+                .into_iter()
+                .chain(installed_data())
+                .collect(),
         };
         let engine = Engine::new(self.languages.clone(), settings)?;
         engine.host().on_choice(|isolation| {

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod add_test;
+mod assets;
 mod check;
 mod doctor;
 mod generate;
@@ -28,6 +29,11 @@ pub enum Command {
     Show(show::Args),
     /// Show what this host can enforce, which languages work, and how to mend the rest
     Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual pages into a folder, for packaging
+    #[command(hide = true)]
+    ManPages { dir: std::path::PathBuf },
     /// Write a small working problem to edit
     New(new::Args),
     /// Validate inputs, answer them with the reference solution, and store them as tests
@@ -45,6 +51,8 @@ impl Command {
         match self {
             Self::Run(args) => run::run(context, args),
             Self::Check(args) => check::run(context, args),
+            Self::Completions { shell } => Ok(assets::completions(shell)),
+            Self::ManPages { dir } => assets::man_pages(&dir),
             Self::List => list::run(context),
             Self::Show(args) => show::run(context, &args),
             Self::Doctor => doctor::run(context),

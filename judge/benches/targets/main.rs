@@ -1,0 +1,47 @@
+//! Measures the judge against its targets, each beside its baseline in the same run.
+//!
+//! Arguments name the parts to run: `speed`, `compare`, `peers`, `accuracy`, `shrink`. It exits
+//! with 1 if a target is missed.
+
+mod accuracy;
+#[path = "../../tests/common/mod.rs"]
+mod common;
+mod measure;
+mod peers;
+mod shrink;
+mod speed;
+
+use std::process::ExitCode;
+
+use measure::Table;
+
+fn main() -> ExitCode {
+    type Part = fn(&mut Table);
+    let parts: [(&str, Part); 5] = [
+        ("speed", speed::judging),
+        ("compare", speed::comparing),
+        ("peers", peers::run),
+        ("accuracy", accuracy::run),
+        ("shrink", shrink::run),
+    ];
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    assert!(
+        wanted
+            .iter()
+            .all(|name| parts.iter().any(|part| part.0 == name)),
+        "unknown part in {wanted:?}"
+    );
+    let mut table = Table::default();
+    for (name, part) in parts
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
+    {
+        println!("\n{name}");
+        part(&mut table);
+    }
+    println!("\n{} targets missed", table.missed);
+    ExitCode::from(u8::from(table.missed > 0))
+}

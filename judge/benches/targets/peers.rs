@@ -1,0 +1,151 @@
+//! Other tools on the same work. They have to be on the `PATH`, where `.ci/bench` puts them.
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::common::{Folder, SUM_C};
+use crate::measure::{Table, Target, side_by_side, time};
+use crate::speed::SUM_CPP;
+
+const TESTS: usize = 500;
+const SEARCH: Duration = Duration::from_secs(5);
+
+/// Appends a byte to the file `calls` if there is one, which is how `oj`'s inputs are counted.
+const GENERATOR: &str = r#"#include <cstdio>
+#include <random>
+int main() {
+    if (FILE *calls = std::fopen("calls", "r+")) { std::fseek(calls, 0, SEEK_END); std::fputc('.', calls); }
+    std::random_device random;
+    std::printf("%u %u\n", random() % 100, random() % 100);
+}"#;
+
+/// `oj`, told that it has just looked for updates, so that it stays off the network.
+fn oj(folder: &Folder) -> Command {
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let entry = format!(r#"{{"time": {now}, "version": "0.0.0"}}"#);
+    let record =
+        format!(r#"{{"online-judge-tools": {entry}, "online-judge-api-client": {entry}}}"#);
+    let mut command = folder
+        .write("cache/online-judge-tools/pypi.json", record)
+        .program("oj");
+    command.env("XDG_CACHE_HOME", folder.path("cache"));
+    command
+}
+
+pub fn run(table: &mut Table) {
+    let folder = Folder::with_adder();
+    folder
+        .sums("ab/data/secret", TESTS, "ans")
+        .sums("test", TESTS, "out")
+        .sums("own/tests", TESTS, "ans");
+    folder.write("ab/submissions/accepted/add.c", SUM_C).write(
+        "ab/problem_statement/problem.en.tex",
+        "\\problemname{Sum}\n",
+    );
+    folder.write("ab/problem.yaml", "name: Sum\n");
+    folder
+        .sums("sum/data/secret", TESTS, "ans")
+        .write("sum/submissions/accepted/add.c", SUM_C);
+    folder.write("sum/statement/problem.en.tex", "\\problemname{Sum}\n");
+    let uuid = "00000000-0000-4000-8000-000000000000";
+    folder.write(
+        "sum/problem.yaml",
+        format!(
+            "problem_format_version: 2025-09\nname: Sum\nuuid: {uuid}\nlimits:\n  time_limit: 1.0\n"
+        ),
+    );
+
+    let mut row = |what: &str, each: &mut dyn FnMut() -> f64| {
+        table.ratio(
+            &format!("{what} / a bare spawn"),
+            side_by_side(3, each, || folder.bare_spawn(500)),
+            Target::None,
+        );
+    };
+    let per_test = |command: &mut Command| time(command) / TESTS as f64;
+    row("judge run, per test of 500", &mut || {
+        per_test(&mut folder.command("run own add --jobs 1 --sandbox full"))
+    });
+    let mut bubblewrap = Command::new("/usr/bin/bwrap");
+    bubblewrap
+        .args([
+            "--unshare-all",
+            "--ro-bind",
+            "/",
+            "/",
+            "--proc",
+            "/proc",
+            "--dev",
+            "/dev",
+        ])
+        .arg(folder.path("add"));
+    row("bubblewrap, the run alone", &mut || {
+        folder.spawn_loop(&mut bubblewrap, 200)
+    });
+    row("oj test, no sandbox", &mut || {
+        per_test(oj(&folder).args(["test", "-c", "./add"]))
+    });
+    row("problemtools, no sandbox", &mut || {
+        per_test(
+            folder
+                .program("verifyproblem")
+                .args(["ab", "-p", "submissions"]),
+        )
+    });
+    let mut bapctools = folder.program("bt");
+    bapctools
+        .args(["run", "--problem", "sum", "--no-generate", "--jobs", "1"])
+        .env("TMPDIR", folder.path(""));
+    row("BAPCtools, no sandbox", &mut || per_test(&mut bapctools));
+    stress(table, &folder);
+}
+
+fn stress(table: &mut Table, folder: &Folder) {
+    folder
+        .compile("g++", "gen.cpp", GENERATOR)
+        .compile("g++", "mine.cpp", SUM_CPP)
+        .compile("g++", "brute.cpp", SUM_CPP);
+    let search = |seconds| {
+        let ran = folder.judge(&format!("stress --generator gen.cpp --reference brute.cpp mine.cpp --sandbox full --json --for {seconds}"));
+        ran.expect(0, &[]).json()["runs"].as_f64().unwrap()
+    };
+    search(1);
+    let start = Instant::now();
+    let ours = search(SEARCH.as_secs()) / start.elapsed().as_secs_f64();
+
+    let mut hack = oj(folder.write("calls", ""));
+    hack.args([
+        "generate-input",
+        "--directory",
+        "found",
+        "--hack",
+        "./mine",
+        "--hack-expected",
+        "./brute",
+        "./gen",
+    ]);
+    let mut child = hack
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    // Its start is left out.
+    std::thread::sleep(Duration::from_secs(2));
+    let before = folder.read("calls").len();
+    std::thread::sleep(SEARCH);
+    let theirs = (folder.read("calls").len() - before) as f64 / SEARCH.as_secs_f64();
+    assert!(
+        child.try_wait().unwrap().is_none() && theirs > 0.0,
+        "oj stopped"
+    );
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let detail = format!("{ours:.0} / {theirs:.0} inputs a second");
+    table.row(
+        "judge stress / oj generate-input --hack",
+        ours / theirs,
+        "x",
+        Target::AtLeast(10.0),
+        &detail,
+    );
+}
