@@ -128,7 +128,11 @@ fn blame_is_the_same_a_hundred_times_on_a_busy_host() {
     std::thread::scope(|scope| {
         let _stop = Stop(&done);
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !done.load(Relaxed) {});
+            scope.spawn(|| {
+                while !done.load(Relaxed) {
+                    std::hint::spin_loop();
+                }
+            });
         }
         each_row_holds(100, "--jobs 8");
     });

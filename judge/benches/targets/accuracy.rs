@@ -96,7 +96,11 @@ pub fn run(table: &mut Table) {
         let done = AtomicBool::new(false);
         let tests = std::thread::scope(|scope| {
             for _ in 0..std::thread::available_parallelism().unwrap().get() {
-                scope.spawn(|| while !done.load(Relaxed) {});
+                scope.spawn(|| {
+                    while !done.load(Relaxed) {
+                        std::hint::spin_loop();
+                    }
+                });
             }
             let tests = scope
                 .spawn(|| results(&[(0, 100); 200], &format!("{flags} --time-limit 200ms")))

@@ -57,6 +57,8 @@ impl Document {
                 .unwrap_or_default();
             let help = if line.contains(['“', '”', '‘', '’']) {
                 "use straight quotes: key = \"value\""
+            } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+                "this line has a no-break space, as text from a web page does; type a plain one"
             } else {
                 "a line is `[table]` or `key = value`, with text in quotes: time = \"2s\""
             };

@@ -29,6 +29,8 @@ pub struct Host {
     refusals: Mutex<Vec<(Isolation, String)>>,
     #[cfg(target_os = "linux")]
     cgroups: Result<crate::linux::cgroup_host::Cgroups>,
+    /// Why a cgroup that looked usable was not.
+    cgroup_fault: OnceLock<String>,
     work_dir: PathBuf,
     _claim: File,
     _hold: Hold,
@@ -57,6 +59,7 @@ impl Host {
             } else {
                 Err(anyhow!("cgroups were turned off"))
             },
+            cgroup_fault: OnceLock::new(),
             work_dir,
             _claim: claim,
             _hold: hold,
@@ -85,7 +88,12 @@ impl Host {
     pub fn accounting(&self) -> Accounting {
         #[cfg(target_os = "linux")]
         return match &self.cgroups {
-            Ok(cgroups) if self.chosen.get() != Some(&Isolation::None) => cgroups.accounting(),
+            Ok(cgroups)
+                if self.chosen.get() != Some(&Isolation::None)
+                    && self.cgroup_fault.get().is_none() =>
+            {
+                cgroups.accounting()
+            }
             _ => Accounting::Watch,
         };
         #[cfg(not(target_os = "linux"))]
@@ -95,13 +103,14 @@ impl Host {
     /// Why no cgroup can be used, if none can.
     pub fn cgroup_refusal(&self) -> Option<String> {
         #[cfg(target_os = "linux")]
-        return self
+        let unfound = self
             .cgroups
             .as_ref()
             .err()
             .map(|error| format!("{error:#}"));
         #[cfg(not(target_os = "linux"))]
-        Some("cgroups exist only on Linux".into())
+        let unfound = Some("cgroups exist only on Linux".into());
+        unfound.or_else(|| self.cgroup_fault.get().cloned())
     }
 
     /// The stronger levels that were tried, and what stopped each.
@@ -119,7 +128,7 @@ impl Host {
         let mut refusals = self.refusals.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&level) = self.chosen.get() {
             drop(refusals);
-            return self.start(level, view, limits);
+            return self.start(level, view, limits, self.cgroup_fault.get().is_none());
         }
         refusals.clear();
         let all = [Isolation::Full, Isolation::Landlock, Isolation::None];
@@ -127,12 +136,20 @@ impl Host {
             .into_iter()
             .filter(|&level| self.wanted.is_none_or(|w| w == level))
         {
-            let runner = self.start(level, view, limits);
-            // A fault of this one view is an error, not a reason to settle for less.
-            let refusal = match runner {
-                Ok(_) => None,
-                Err(_) => self.start(level, &View::default(), PROBE_LIMITS).err(),
+            let mut runner = self.start(level, view, limits, true);
+            let probe = |cgroups| {
+                self.start(level, &View::default(), PROBE_LIMITS, cgroups)
+                    .err()
             };
+            // A fault of this one view is an error, not a reason to settle for less.
+            let mut refusal = runner.is_err().then(|| probe(true)).flatten();
+            // Nor is a faulty cgroup a reason to give up isolation.
+            if let Some(fault) =
+                refusal.take_if(|_| self.cgroup_refusal().is_none() && probe(false).is_none())
+            {
+                self.cgroup_fault.get_or_init(|| format!("{fault:#}"));
+                runner = self.start(level, view, limits, false);
+            }
             let Some(refusal) = refusal else {
                 self.chosen.get_or_init(|| level);
                 self.announce.get().inspect(|announce| announce(level));
@@ -146,7 +163,15 @@ impl Host {
         ))
     }
 
-    fn start(&self, isolation: Isolation, view: &View, limits: Limits) -> Result<Runner<'_>> {
+    fn start(
+        &self,
+        isolation: Isolation,
+        view: &View,
+        limits: Limits,
+        cgroups: bool,
+    ) -> Result<Runner<'_>> {
+        #[cfg(not(target_os = "linux"))]
+        let _ = cgroups;
         anyhow::ensure!(
             cfg!(target_os = "linux") || isolation == Isolation::None,
             "it needs Linux"
@@ -160,7 +185,7 @@ impl Host {
             work_dir: self.work_dir.clone().into(),
             #[cfg(target_os = "linux")]
             cgroups: (self.cgroups.as_ref().ok())
-                .filter(|_| isolation != Isolation::None)
+                .filter(|_| cgroups && isolation != Isolation::None)
                 .map(|cgroups| cgroups.parents.clone()),
         })
     }

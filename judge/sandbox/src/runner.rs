@@ -16,6 +16,7 @@ use crate::{Host, Isolation, Limits, Sandbox, Scratch, helper};
 /// Where a box with a root of its own shows [`View::program`](crate::View::program).
 pub(crate) const PROGRAM_DIR: &str = "/program";
 /// Where a box with a root of its own has its scratch space.
+#[cfg(target_os = "linux")]
 pub(crate) const SCRATCH_DIR: &str = "/tmp";
 
 /// Runs commands one after another, each in a fresh [`Sandbox`] with the same view and limits.
