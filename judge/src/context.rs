@@ -32,6 +32,40 @@ impl Context {
 
     /// Reads the problem that the user means, without showing its warnings.
     pub fn read_problem(&self, name: &Path) -> problem::Result<Problem> {
+        self.completed(self.read_with(name, Problem::load)??)
+    }
+
+    /// Reads every problem of a package, without making the tests that they lack.
+    pub fn read_problems(&self, name: &Path) -> Vec<problem::Result<Problem>> {
+        self.read_with(name, Problem::load_all)
+            .unwrap_or_else(|error| vec![Err(error)])
+    }
+
+    /// The problem with the tests that its package describes but lacks.
+    pub fn completed(&self, mut problem: Problem) -> problem::Result<Problem> {
+        if problem.missing == problem::Missing::default() {
+            return Ok(problem);
+        }
+        let made = self.with_engine(|engine| {
+            let bar = terminal::Progress::new("");
+            setter::complete(engine, &mut problem, self.jobs(), &|doing| bar.set(doing))
+        });
+        if let Err(error) = made {
+            let message = format!("cannot make the tests that it lacks: {error:#}");
+            let error = problem::Error::in_file(&problem.root, message);
+            return Err(problem
+                .unpacked
+                .iter()
+                .fold(error, |error, files| files.retell(error)));
+        }
+        Ok(problem)
+    }
+
+    fn read_with<T>(
+        &self,
+        name: &Path,
+        read: fn(&Path, problem::Loading) -> T,
+    ) -> problem::Result<T> {
         let temp_dir = || match self.engine() {
             Ok(engine) => Ok(engine.host().work_dir().to_owned()),
             Err(error) => Err(problem::Error::new(format!("{error:#}"))),
@@ -40,7 +74,7 @@ impl Context {
             languages: &self.languages.ids(),
             temp_dir: &temp_dir,
         };
-        Problem::load(&problem::locate(name, &self.flags.problems)?, loading)
+        Ok(read(&problem::locate(name, &self.flags.problems)?, loading))
     }
 
     /// Reads the problem that the user means.

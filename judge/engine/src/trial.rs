@@ -172,11 +172,16 @@ impl Trial<'_> {
     /// What a reference solution of this name prints for a test. That it fails is an error.
     pub fn answer(&mut self, test: &Test, name: &str) -> Result<Vec<u8>> {
         let mut attempt = Attempt::unrun(Outcome::new(Verdict::Accepted, ""));
-        let failure = self.run(
-            Pass::first(self.jury.problem, test),
-            &|| false,
-            &mut attempt,
-        )?;
+        let pass = Pass::first(self.jury.problem, test);
+        let failure = if self.interactor.is_some() {
+            // What the interactor writes for the checker stands for the output.
+            let (outcome, files) = self.interact(pass, &|| false, &mut attempt)?;
+            let written = files.into_iter().find(|(name, _)| name == protocol::OUTPUT);
+            attempt.output = written.map(|(_, blob)| blob);
+            Some(outcome).filter(|outcome| outcome.verdict != Verdict::Accepted)
+        } else {
+            self.run(pass, &|| false, &mut attempt)?
+        };
         if let Some(Outcome {
             verdict, message, ..
         }) = failure

@@ -5,17 +5,21 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::TempDir;
 use zip::ZipArchive;
 
 use crate::files::{Root, entries, is_litter};
-use crate::{Error, Result, Size};
+use crate::{Error, Problem, Result, Size};
 
 const MOST_ENTRIES: usize = 200_000;
 const DEEPEST: usize = 32;
 const LARGEST: Size = Size::mib(8192);
+/// Beyond this size, contents may be only [`MOST_INFLATION`] times as large as their archive.
+const ALWAYS_PLAUSIBLE: Size = Size::mib(1024);
+const MOST_INFLATION: u64 = 200;
 
 /// Whether the file starts as a zip file does, or is named as one.
 pub fn is_zip(path: &Path) -> bool {
@@ -51,11 +55,12 @@ impl Unpacked {
         })
     }
 
-    /// Unpacks a zip file below `temp_dir`. Names stay the bytes that they are, in any encoding.
+    /// Unpacks a zip file below `temp_dir`. Names in GBK become UTF-8; others stay as they are.
     pub fn unzip(path: &Path, temp_dir: &Path) -> Result<Self> {
         let damaged =
             |error| Error::in_file(path, format!("cannot be read as a zip file: {error}"));
         let file = File::open(path).map_err(|error| Error::io(path, &error))?;
+        let packed = file.metadata().map_or(0, |file| file.len());
         let mut zip = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
         if zip.len() > MOST_ENTRIES {
             return Err(Error::in_file(
@@ -73,14 +78,23 @@ impl Unpacked {
                 format!("unpacks to more than the limit of {LARGEST}"),
             ));
         }
+        if total
+            > ALWAYS_PLAUSIBLE
+                .0
+                .max(packed.saturating_mul(MOST_INFLATION))
+        {
+            let message = format!(
+                "unpacks to more than the limit of {ALWAYS_PLAUSIBLE} and {MOST_INFLATION} times its own size"
+            );
+            return Err(Error::in_file(path, message));
+        }
         let unpacked = Self::empty(path, temp_dir)?;
         let mut links = Vec::new();
         for index in 0..zip.len() {
             let mut entry = zip.by_index(index).map_err(damaged)?;
-            let shown = path.join(entry.name().trim_start_matches('/'));
-            let Some(name) =
-                safe_name(entry.name_raw()).map_err(|why| Error::in_file(&shown, why))?
-            else {
+            let raw = decode_name(entry.name_raw());
+            let shown = path.join(String::from_utf8_lossy(&raw).trim_start_matches('/'));
+            let Some(name) = safe_name(&raw).map_err(|why| Error::in_file(&shown, why))? else {
                 continue;
             };
             let target = unpacked.folder.path().join(name);
@@ -111,9 +125,16 @@ impl Unpacked {
                 .map_err(|error| Error::io(shown, &error))?;
         }
         let root = Root::new(self.folder.path())?;
-        for (link, _, shown) in &links {
-            // A link that leads nowhere does harm only to whoever needs it.
-            if link.exists() && root.check(link).is_err() {
+        for (link, destination, shown) in &links {
+            // A link that leads nowhere, but stays inside, does harm only to whoever needs it.
+            let depth = link
+                .strip_prefix(self.path())
+                .map_or(0, |inside| inside.iter().count());
+            if climbs_out(
+                depth.saturating_sub(1),
+                Path::new(OsStr::from_bytes(destination)),
+            ) || (link.exists() && root.check(link).is_err())
+            {
                 return Err(Error::in_file(shown, "this link leads out of the archive"));
             }
         }
@@ -150,6 +171,15 @@ impl Unpacked {
         inside.unwrap_or_else(|_| path.to_owned())
     }
 
+    /// Ties a problem that was read from these files to them, and retells what is wrong with it.
+    pub(crate) fn adopt(self: &Arc<Self>, read: Result<Problem>) -> Result<Problem> {
+        let mut problem = read.map_err(|error| self.retell(error))?;
+        let warnings = problem.warnings.into_iter();
+        problem.warnings = warnings.map(|warning| self.retell(warning)).collect();
+        problem.unpacked.push(self.clone());
+        Ok(problem)
+    }
+
     /// The error with its paths as the user knows them.
     pub fn retell(&self, error: Error) -> Error {
         let retell = |text: String| {
@@ -167,23 +197,47 @@ impl Unpacked {
     }
 }
 
+/// Whether a path, followed from so many folders below the top, goes above the top.
+fn climbs_out(depth: usize, path: &Path) -> bool {
+    let step = |depth: usize, part| match part {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        Component::RootDir | Component::Prefix(_) => None,
+    };
+    path.components().try_fold(depth, step).is_none()
+}
+
+/// Chinese Windows writes names in GBK, and nothing in the archive says so.
+fn decode_name(raw: &[u8]) -> Vec<u8> {
+    let as_gbk = || encoding_rs::GBK.decode_without_bom_handling_and_without_replacement(raw);
+    let decoded = std::str::from_utf8(raw).is_err().then(as_gbk).flatten();
+    decoded
+        .as_ref()
+        .map_or(raw, |name| name.as_bytes())
+        .to_vec()
+}
+
 /// An entry's path, or `None` for one that is not worth unpacking.
 fn safe_name(raw: &[u8]) -> std::result::Result<Option<PathBuf>, &'static str> {
-    // In GBK a backslash can be the second byte of a character; elsewhere Windows meant a folder.
+    // In Shift JIS a backslash can be the second byte of a character; elsewhere Windows meant a folder.
     let windows = !raw.contains(&b'/') && std::str::from_utf8(raw).is_ok();
     let parts = raw.split(|&byte| byte == b'/' || (windows && byte == b'\\'));
     let parts: Vec<&OsStr> = parts
         .filter(|part| !matches!(*part, b"" | b"."))
         .map(OsStr::from_bytes)
         .collect();
-    if raw.starts_with(b"/") && !parts.is_empty() || parts.contains(&"..".as_ref()) {
+    let is_absolute = matches!(raw, [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
+    if is_absolute && !parts.is_empty() || parts.contains(&"..".as_ref()) {
         return Err("this path leads out of the archive");
     }
     if parts.len() > DEEPEST {
         return Err("folders nest too deeply");
     }
-    // Some dot files, such as `.timelimit`, belong to a package.
-    let in_litter = parts.iter().rev().skip(1).any(|folder| is_litter(folder));
+    // Some dot files, such as `.timelimit`, belong to a package, as do Polygon's statements.
+    let is_unwanted =
+        |folder: &&OsStr| is_litter(folder) && *folder != ".html" && *folder != ".pdf";
+    let in_litter = parts.iter().rev().skip(1).any(is_unwanted);
     Ok((!parts.is_empty() && !in_litter).then(|| parts.into_iter().collect()))
 }
 

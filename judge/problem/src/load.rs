@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::archive::{Unpacked, is_zip};
 use crate::files::Root;
-use crate::{CONFIG_FILE, LanguageId, Problem, Result, native};
+use crate::locate::split_number;
+use crate::{CONFIG_FILE, Error, LanguageId, Problem, Result, fps, native, plain, polygon};
 
 /// What a reader may need besides the package.
 #[derive(Clone, Copy)]
@@ -16,23 +17,86 @@ pub struct Loading<'a> {
     pub temp_dir: &'a dyn Fn() -> Result<PathBuf>,
 }
 
+/// Which of a package's problems are wanted.
+#[derive(Clone, Copy)]
+pub(crate) enum Choice {
+    /// It must have only one.
+    Only,
+    /// This one, from 1.
+    Number(usize),
+    All,
+}
+
+impl Choice {
+    pub fn includes(self, number: usize) -> bool {
+        match self {
+            Self::Only => number == 1,
+            Self::Number(chosen) => number == chosen,
+            Self::All => true,
+        }
+    }
+}
+
 /// Whether a folder's own files mark it as a package.
 pub(crate) fn is_package_folder(path: &Path) -> bool {
-    path.join(CONFIG_FILE).exists() || path.join("tests").is_dir()
+    path.join(CONFIG_FILE).exists()
+        || path.join(polygon::DESCRIPTOR).exists()
+        || path.join("tests").is_dir()
 }
 
 impl Problem {
-    /// Reads the package at a path, a folder or an archive, in whatever format it is.
+    /// Reads the package at a path, a folder or a file, in whatever format it is. One of several
+    /// problems in a package is `PATH#NUMBER`.
     pub fn load(path: &Path, loading: Loading) -> Result<Self> {
-        if !is_zip(path) {
-            return read_folder(&Root::new(path)?, loading, true);
-        }
-        let unpacked = Unpacked::unzip(path, &(loading.temp_dir)()?)?;
-        let read = unpacked
-            .top(is_package_folder)
-            .and_then(|top| read_folder(&Root::new(&top)?, loading, false));
-        let mut problem = read.map_err(|error| unpacked.retell(error))?;
-        let id = path
+        let first = read_path(path, Choice::Only, loading)?.into_iter().next();
+        first.unwrap_or_else(|| Err(Error::in_file(path, "holds no problems")))
+    }
+
+    /// Like [`load`](Self::load), but takes every problem of a package that has several.
+    pub fn load_all(path: &Path, loading: Loading) -> Vec<Result<Self>> {
+        read_path(path, Choice::All, loading).unwrap_or_else(|error| vec![Err(error)])
+    }
+}
+
+fn read_path(path: &Path, choice: Choice, loading: Loading) -> Result<Vec<Result<Problem>>> {
+    let (path, number) = split_number(path);
+    let choice = number.map_or(choice, Choice::Number);
+    if fps::is_xml(path) {
+        return fps::read(path, &[path.to_owned()], choice, loading);
+    }
+    if !is_zip(path) {
+        return read_package(path, &Root::new(path)?, choice, loading, true);
+    }
+    let unpacked = Arc::new(Unpacked::unzip(path, &(loading.temp_dir)()?)?);
+    let problems = unpacked
+        .top(is_package_folder)
+        .and_then(|top| read_package(path, &Root::new(&top)?, choice, loading, false))
+        .map_err(|error| unpacked.retell(error))?;
+    Ok(problems
+        .into_iter()
+        .map(|read| unpacked.adopt(read))
+        .collect())
+}
+
+/// `root` holds the contents of `package`. `local` is false for what came out of an archive.
+fn read_package(
+    package: &Path,
+    root: &Root,
+    choice: Choice,
+    loading: Loading,
+    local: bool,
+) -> Result<Vec<Result<Problem>>> {
+    let sets = fps::sets_in(&root.path);
+    if !sets.is_empty() && !root.path.join(CONFIG_FILE).exists() {
+        sets.iter().try_for_each(|file| root.check(file))?;
+        return fps::read(package, &sets, choice, loading);
+    }
+    if !choice.includes(1) {
+        return Err(Error::in_file(package, "holds only one problem"));
+    }
+    let mut problem = read_folder(root, loading, local)?;
+    if !local {
+        let id = package
             .file_stem()
             .unwrap_or_default()
             .to_string_lossy()
@@ -41,17 +105,17 @@ impl Problem {
             problem.title.clone_from(&id);
         }
         problem.id = id;
-        problem.warnings = problem
-            .warnings
-            .into_iter()
-            .map(|warning| unpacked.retell(warning))
-            .collect();
-        problem.unpacked.push(Arc::new(unpacked));
-        Ok(problem)
     }
+    Ok(vec![Ok(problem)])
 }
 
-/// `local` is false for what came out of an archive.
 fn read_folder(root: &Root, loading: Loading, local: bool) -> Result<Problem> {
-    native::read(root, loading.languages, local)
+    let has = |name| root.path.join(name).symlink_metadata().is_ok();
+    if !has(CONFIG_FILE) && has(polygon::DESCRIPTOR) {
+        return polygon::read(root, loading);
+    }
+    if has(CONFIG_FILE) || root.path.join("tests").is_dir() {
+        return native::read(root, loading.languages, local);
+    }
+    plain::read(root)
 }

@@ -1,12 +1,30 @@
 //! From what a user calls a problem to where it is.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::{CONFIG_FILE, Error, Result, did_you_mean, files};
+use crate::{CONFIG_FILE, Error, Result, did_you_mean, files, fps, plain, polygon};
 
 /// Whether there seems to be a problem at this path.
 pub fn is_problem(path: &Path) -> bool {
-    crate::load::is_package_folder(path) || crate::archive::is_zip(path)
+    is_package(path) || plain::holds_tests(path)
+}
+
+/// Whether something more than a pair of files marks it as a problem.
+fn is_package(path: &Path) -> bool {
+    crate::load::is_package_folder(path) || crate::archive::is_zip(path) || fps::is_set(path)
+}
+
+/// Splits `set.xml#2` into the package and the number, unless a file has that very name.
+pub(crate) fn split_number(path: &Path) -> (&Path, Option<usize>) {
+    let bytes = path.as_os_str().as_bytes();
+    let split = || {
+        let mark = memchr::memrchr(b'#', bytes).filter(|_| !path.exists())?;
+        let number = std::str::from_utf8(&bytes[mark + 1..]).ok()?.parse().ok()?;
+        Some((Path::new(OsStr::from_bytes(&bytes[..mark])), Some(number)))
+    };
+    split().unwrap_or((path, None))
 }
 
 /// The problems in a folder of problems.
@@ -21,16 +39,34 @@ pub fn list(problems: &Path) -> Result<Vec<PathBuf>> {
 
 /// The problem at the path `name`, or of that name in the folder of problems.
 pub fn locate(name: &Path, problems: &Path) -> Result<PathBuf> {
-    if name.file_name().is_some_and(|file| file == CONFIG_FILE) && name.is_file() {
+    match (locate_package(name, problems), split_number(name)) {
+        (Err(_), (package, Some(number))) => {
+            let mut path = locate_package(package, problems)?.into_os_string();
+            path.push(format!("#{number}"));
+            Ok(path.into())
+        }
+        (found, _) => found,
+    }
+}
+
+fn locate_package(name: &Path, problems: &Path) -> Result<PathBuf> {
+    let describes_folder = |file: &OsStr| file == CONFIG_FILE || file == polygon::DESCRIPTOR;
+    if name.file_name().is_some_and(describes_folder) && name.is_file() && !fps::is_set(name) {
         return Ok(files::tidy(name.parent().unwrap_or(name)));
+    }
+    // A damaged XML file is better explained by its reader.
+    if fps::is_xml(name) || (name.as_os_str().as_bytes().contains(&b'/') && is_problem(name)) {
+        return Ok(files::tidy(name));
     }
     // A contestant's own folder or program may well be named after the problem.
     let candidates = [
         name.to_owned(),
         problems.join(name),
         problems.join(format!("{}.zip", name.display())),
+        problems.join(format!("{}.xml", name.display())),
     ];
-    let found = (candidates.iter().find(|path| is_problem(path)))
+    let found = (candidates.iter().find(|path| is_package(path)))
+        .or_else(|| candidates.iter().find(|path| is_problem(path)))
         .or_else(|| candidates.iter().find(|path| path.is_dir()));
     if let Some(path) = found {
         return Ok(files::tidy(path));

@@ -1,5 +1,6 @@
 //! A problem, whatever format it came from.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -71,6 +72,12 @@ pub struct Problem {
     pub validators: Vec<Validator>,
     /// The families of generated tests.
     pub recipes: Vec<Recipe>,
+    /// Generator calls that only `stress` uses, where there are no recipes.
+    pub stress_recipes: Vec<Recipe>,
+    /// The inputs and answers that have to be made before it is judged.
+    pub missing: crate::Missing,
+    /// What is done to submissions in some languages.
+    pub treatments: BTreeMap<LanguageId, crate::Treatment>,
     /// The folder of the submissions that come with it.
     pub submissions_dir: Option<PathBuf>,
     /// The submissions that come with it.
@@ -223,6 +230,9 @@ impl Problem {
             invalid_inputs: Vec::new(),
             validators: Vec::new(),
             recipes: Vec::new(),
+            stress_recipes: Vec::new(),
+            missing: crate::Missing::default(),
+            treatments: BTreeMap::new(),
             submissions_dir: None,
             submissions: Vec::new(),
             reference: None,

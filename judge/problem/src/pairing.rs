@@ -26,7 +26,10 @@ enum Part {
     Out,
 }
 
-const WORDS: [(&str, Part); 7] = [
+const WORDS: [(&str, Part); 10] = [
+    ("inputs", Part::Input),
+    ("outputs", Part::Out),
+    ("answers", Part::Ans),
     ("input", Part::Input),
     ("in", Part::Input),
     ("answer", Part::Ans),
@@ -42,7 +45,15 @@ fn classify(path: &Path) -> Option<(Part, Vec<u8>)> {
     let extension = lower(path.extension().unwrap_or_default());
     let part_named = |word: &[u8]| WORDS.iter().find(|(known, _)| known.as_bytes() == word);
     if let Some(&(_, part)) = part_named(&extension) {
-        return Some((part, lower(path.with_extension("").as_os_str())));
+        // Inputs and answers may also be sorted into folders: `in/1.in`, `out/1.out`.
+        let whole = lower(path.with_extension("").as_os_str());
+        let mut names: Vec<&[u8]> = whole.split(|&byte| byte == b'/').collect();
+        if let [.., folder, _] = &mut names[..]
+            && part_named(folder).is_some()
+        {
+            *folder = b"\0";
+        }
+        return Some((part, names.join(&b'/')));
     }
     // Otherwise a word of the name says it: `input1.txt`, `1_out.txt`, `output/3.txt`.
     if !(extension == b"txt" || extension.iter().all(u8::is_ascii_digit)) {
@@ -110,6 +121,13 @@ pub fn pair_files(files: Vec<PathBuf>) -> (Vec<Pair>, Vec<PathBuf>) {
             });
         }
         unpaired.extend(answers.into_iter().map(|(_, answer)| answer));
+    }
+    // `a.in` and `a.input` are two tests, and results are told apart by name.
+    let mut names = std::collections::HashSet::new();
+    for pair in &mut pairs {
+        if !names.insert(pair.name.clone()) {
+            pair.name = spell(&pair.input);
+        }
     }
     pairs.sort_by(|a, b| natural_order(&a.name, &b.name));
     unpaired.sort();

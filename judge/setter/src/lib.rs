@@ -6,6 +6,7 @@
 
 mod add;
 mod bench;
+mod complete;
 mod generate;
 mod intake;
 mod ledger;
@@ -16,6 +17,7 @@ mod verify;
 
 pub use add::{Added, Catch, Naming, add_tests};
 pub use bench::Workshop;
+pub use complete::complete;
 pub use generate::{Generated, generate};
 pub use intake::{Candidate, Intake};
 pub use scaffold::scaffold;

@@ -44,8 +44,8 @@ pub fn run(context: &Context) -> Result<Status> {
         ]
         .map(String::from),
     ];
-    for path in paths {
-        match context.read_problem(&path) {
+    for read in paths.iter().flat_map(|path| context.read_problems(path)) {
+        match read {
             Ok(problem) if context.flags.json => terminal::json(&summary(&problem)),
             Ok(problem) => rows.push([
                 plain(&problem.id),

@@ -104,6 +104,9 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         Some(name) => context.problem(name)?,
         None => Problem::blank("stress", Path::new("")),
     };
+    if problem.recipes.is_empty() {
+        problem.recipes = std::mem::take(&mut problem.stress_recipes);
+    }
     args.programs.apply(&mut problem)?;
     let submission = ProgramRef {
         language: args.language.map(LanguageId::new),

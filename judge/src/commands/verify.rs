@@ -34,8 +34,8 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         return Err(Error::in_file(&context.flags.problems, "holds no problems").into());
     }
     let mut status = Status::Success;
-    for name in names {
-        let problem = match context.read_problem(&name) {
+    for read in names.iter().flat_map(|name| context.read_problems(name)) {
+        let problem = match read.and_then(|problem| context.completed(problem)) {
             Ok(problem) => problem,
             Err(error) => {
                 terminal::error(&error, context.flags.json);

@@ -127,6 +127,8 @@ impl Engine {
 
     /// Builds a submission with the files that the problem adds to it.
     pub fn build_for(&self, problem: &Problem, source: &Source) -> Result<Built> {
+        let treated = source.treated(problem)?;
+        let source = treated.as_ref().unwrap_or(source);
         let completed = source.with_included(problem)?;
         self.build(
             completed.as_ref().unwrap_or(source),

@@ -1,0 +1,29 @@
+//! Files other than builds that are worth keeping in the cache.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::Engine;
+use crate::cache::{Draft, Key};
+
+/// Stores a file of this name in a folder that is being filled.
+pub type Store<'a> = &'a (dyn Fn(&str, &[u8]) -> Result<()> + Sync);
+
+impl Engine {
+    /// The folder that is kept for `identity`, which `fill` fills if there is none yet. No program
+    /// can see it, and it appears whole or not at all.
+    pub fn kept_folder(
+        &self,
+        identity: &[u8],
+        fill: impl FnOnce(Store) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let key = Key::default().add("kept files").add(identity).clone();
+        if let Some(folder) = self.cache.find(&key) {
+            return Ok(folder);
+        }
+        let draft = Draft::new(self.host.work_dir())?;
+        fill(&|name, mut bytes| draft.add(Path::new(name), &mut bytes))?;
+        self.cache.commit(&key, draft)
+    }
+}

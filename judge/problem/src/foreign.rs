@@ -1,0 +1,140 @@
+//! What the packages of several other judges have in common.
+
+use std::path::{Path, PathBuf};
+
+use checker::Protocol;
+
+use crate::text::read_bounded;
+use crate::{Error, LanguageId, ProgramRef, Result, Size};
+
+const LARGEST_SOURCE: Size = Size::mib(16);
+
+/// Tests that a package describes but does not hold. Until they are made, their files do not exist.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Missing {
+    /// The generator calls that write inputs.
+    pub inputs: Vec<GeneratorCall>,
+    /// The positions of the tests that the reference solution has to answer.
+    pub answers: Vec<usize>,
+}
+
+/// One run of a generator.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GeneratorCall {
+    /// The generator.
+    pub program: ProgramRef,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// The position of each test that it makes, and the file that it writes for it, if it does
+    /// not print it.
+    pub tests: Vec<(usize, Option<String>)>,
+}
+
+/// What a problem does to the submissions in one language.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Treatment {
+    /// Their text goes between these two. The problem's own submissions are complete without.
+    Wrap(String, String),
+    /// They cannot be judged, for this reason.
+    Refuse(String),
+}
+
+/// A language by the name that Polygon (`cpp.g++17`) or HUSTOJ (`C++`) gives it, and the ending
+/// of its files. A name that means nothing to us stays, so that it is never built as another.
+pub(crate) fn language(name: &str) -> (LanguageId, &'static str) {
+    let name = name.trim().to_lowercase();
+    let family = name.split(['.', '(', ' ']).next().unwrap_or_default();
+    let (id, ending) = match family.trim_end_matches(|c: char| c.is_ascii_digit()) {
+        "c" | "clang" => ("c", "c"),
+        "cpp" | "c++" | "cc" | "g++" | "clang++" => ("cpp", "cpp"),
+        "java" => ("java", "java"),
+        "python" | "pypy" if name.ends_with('2') => ("python2", "py"),
+        "python" | "pypy" if name.contains("pypy") => ("pypy3", "py"),
+        "python" | "py" => ("python3", "py"),
+        "pas" | "pascal" | "delphi" => ("pascal", "pas"),
+        "c#" | "csharp" => ("csharp", "cs"),
+        "js" | "javascript" => ("javascript", "js"),
+        "go" | "golang" => ("go", "go"),
+        "kotlin" => ("kotlin", "kt"),
+        "ruby" => ("ruby", "rb"),
+        "rust" => ("rust", "rs"),
+        _ => (family, "txt"),
+    };
+    (LanguageId::new(id), ending)
+}
+
+/// Whether this names a file in a program's working folder, and nothing further away.
+pub(crate) fn is_file_name(name: &str) -> bool {
+    name.len() <= 200 && !matches!(name, "" | "." | "..") && !name.contains(['/', '\\', '\0'])
+}
+
+/// A program's text without white space, in which to look for the calls that it makes.
+pub(crate) fn squeezed_source(path: &Path) -> Result<String> {
+    if !path.is_file() {
+        return Err(Error::in_file(path, "not a regular file"));
+    }
+    let mut bytes = read_bounded(path, LARGEST_SOURCE)?;
+    bytes.retain(|byte| !byte.is_ascii_whitespace());
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Puts `testlib.h` beside a program that includes it, or else warns that there is none.
+pub(crate) fn supply_testlib(
+    program: &mut ProgramRef,
+    testlib: Option<PathBuf>,
+    warnings: &mut Vec<Error>,
+) -> Result<()> {
+    let source = squeezed_source(&program.path)?;
+    if !(source.contains("#include\"testlib.h\"") || source.contains("#include<testlib.h>")) {
+        return Ok(());
+    }
+    match testlib {
+        Some(testlib) => program.resources.push(testlib),
+        None => warnings.push(
+            Error::in_file(&program.path, "needs testlib.h, which the package lacks")
+                .help("put testlib.h beside the tests or the XML file".to_owned()),
+        ),
+    }
+    Ok(())
+}
+
+/// The protocol that a checker's source shows it to speak, or else the one that its name implies.
+/// Exporters call every checker `spj`, and with the wrong order of arguments it would take the
+/// answer for the contestant's output.
+pub(crate) fn protocol_of(program: &ProgramRef, implied: Option<Protocol>) -> Result<Protocol> {
+    let source = squeezed_source(&program.path)?;
+    if source.contains("registerTestlibCmd(") {
+        let mut library = source;
+        for resource in &program.resources {
+            library += &squeezed_source(resource)?;
+        }
+        // A copy of testlib with the arguments swapped for HUSTOJ is in circulation.
+        let swapped = library.contains("ouf.init(argv[3]") && !library.contains("ouf.init(argv[2]");
+        return Ok(if swapped {
+            Protocol::Hustoj
+        } else {
+            Protocol::Testlib
+        });
+    }
+    let reads = |index| {
+        ["argv", "args"]
+            .iter()
+            .any(|list| source.contains(&format!("{list}[{index}]")))
+    };
+    let unsupported = if source.contains("registerLemonChecker(") || (reads(5) && reads(6)) {
+        "Lemon's protocol"
+    } else if source.contains("\"user_out\"") && !reads(3) {
+        "the protocol of SYZOJ and LibreOJ"
+    } else if reads(2) && !reads(3) && implied == Some(Protocol::Hustoj) {
+        "QDUOJ's protocol of two arguments"
+    } else if let Some(implied) = implied {
+        return Ok(implied);
+    } else {
+        "a protocol that cannot be told from its source"
+    };
+    Err(Error::in_file(
+        &program.path,
+        format!("this checker speaks {unsupported}, which is not supported"),
+    )
+    .help("adapt it, and declare it under [checker] in a problem.toml".to_owned()))
+}

@@ -1,0 +1,104 @@
+//! An item's samples and tests.
+
+use std::collections::{HashMap, HashSet};
+
+use roxmltree::Node;
+
+use super::Item;
+use crate::xml::{self, attribute};
+use crate::{Data, Problem, Result, Test, TestName};
+
+/// The inputs and the outputs that have one name, or none, in the order of the file.
+type Family<'a> = Vec<(bool, Node<'a, 'a>)>;
+
+pub fn read(item: &Item, problem: &mut Problem) -> Result<()> {
+    let mut taken = HashSet::new();
+    for (kind, folder) in [("sample", "sample"), ("test", "secret")] {
+        for (index, [input, output]) in pairs(item, kind, problem)?.into_iter().enumerate() {
+            let given = attribute(input, "name").filter(|name| !name.contains('/'));
+            let (input, answer) = (xml::text(input), xml::text(output));
+            // Exporters write both elements even for a problem without a sample.
+            if kind == "sample" && answer.trim().is_empty() {
+                if !input.trim().is_empty() {
+                    problem
+                        .warnings
+                        .push(item.error("a sample has no output, so it is left out"));
+                }
+                continue;
+            }
+            // A name that the file gives never holds `#`, so the last resort is free.
+            let name = (given
+                .and_then(|name| format!("{folder}/{name}").parse().ok())
+                .into_iter())
+            .chain([TestName::found(format!("{folder}/{}", index + 1))])
+            .find(|name| taken.insert(name.as_str().to_lowercase()))
+            .unwrap_or_else(|| TestName::found(format!("{folder}/{0}#{0}", index + 1)));
+            let input = Data::File(item.store(&format!("tests/{name}.in"), input)?);
+            let answer = Some(Data::File(
+                item.store(&format!("tests/{name}.ans"), answer)?,
+            ));
+            problem.tests.push(Test {
+                answer,
+                ..problem.new_test(name, input)
+            });
+        }
+    }
+    if problem.tests.iter().all(|test| test.name.is_sample()) {
+        let elsewhere = item
+            .text("remote_oj")
+            .map(|judge| format!("; its tests are on the judge {judge}"));
+        let elsewhere = elsewhere.unwrap_or_default();
+        if problem.tests.is_empty() {
+            return Err(item.error(format!("there are no tests{elsewhere}")));
+        }
+        problem.warnings.push(item.error(format!(
+            "there are only samples, so AC says little{elsewhere}"
+        )));
+    }
+    Ok(())
+}
+
+/// Each `<KIND_input>` with its `<KIND_output>`: by name, and within a name by position.
+fn pairs<'a>(item: &Item<'a>, kind: &str, problem: &mut Problem) -> Result<Vec<[Node<'a, 'a>; 2]>> {
+    let (input_tag, output_tag) = (format!("{kind}_input"), format!("{kind}_output"));
+    let mut positions = HashMap::new();
+    let mut families: Vec<Family> = Vec::new();
+    for node in item.node.children() {
+        let is_input = node.has_tag_name(input_tag.as_str());
+        if is_input || node.has_tag_name(output_tag.as_str()) {
+            let position = *positions
+                .entry(attribute(node, "name"))
+                .or_insert(families.len());
+            families.resize_with(families.len().max(position + 1), Vec::new);
+            families[position].push((is_input, node));
+        }
+    }
+    let mut pairs = Vec::new();
+    for family in families {
+        let side = |inputs| {
+            family
+                .iter()
+                .filter(move |member| member.0 == inputs)
+                .map(|member| member.1)
+        };
+        let (inputs, outputs) = (side(true).count(), side(false).count());
+        if inputs != outputs {
+            let named = attribute(family[0].1, "name").map(|name| format!(" named `{name}`"));
+            let counts = format!(
+                "there are {inputs} <{input_tag}> and {outputs} <{output_tag}>{}",
+                named.unwrap_or_default()
+            );
+            // Unless the odd ones come last, any pairing could give an input another's answer.
+            let paired = &family[..2 * inputs.min(outputs)];
+            if !paired.chunks(2).all(|pair| pair[0].0 && !pair[1].0) {
+                return Err(item.error(format!("{counts}, so it is unclear which belong together")));
+            }
+            problem
+                .warnings
+                .push(item.error(format!("{counts}; those without a partner are left out")));
+        }
+        pairs.extend(side(true).zip(side(false)).map(<[Node; 2]>::from));
+    }
+    pairs.sort_by_key(|[input, _]| input.range().start);
+    Ok(pairs)
+}

@@ -1,0 +1,164 @@
+//! Reads XML that a stranger may have written.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::{Encoding, GB18030, UTF_8};
+use memchr::memmem;
+use roxmltree::{Document, Node, ParsingOptions};
+
+use crate::text::read_bounded;
+use crate::{Error, Result, Size};
+
+const DEEPEST: usize = 64;
+const MOST_ATTRIBUTES: usize = 64;
+const MOST_NODES: u32 = 5_000_000;
+/// How much of a file is searched for its declaration and its first element.
+const HEAD: usize = 4096;
+
+/// Whether the file's first element has this name.
+pub fn starts_with_element(path: &Path, name: &str) -> bool {
+    let mut head = Vec::new();
+    let read = |file: File| file.take(HEAD as u64).read_to_end(&mut head);
+    if !path.is_file() || File::open(path).and_then(read).is_err() {
+        return false;
+    }
+    let (head, ..) = UTF_8.decode(&head);
+    let mut tags = head.split('<').skip(1);
+    tags.find(|tag| tag.starts_with(char::is_alphabetic))
+        .is_some_and(|tag| tag.split([' ', '\t', '\r', '\n', '>', '/']).next() == Some(name))
+}
+
+/// A file's text, in the encoding that its byte order mark or its declaration names.
+pub fn read_text(path: &Path, limit: Size, warnings: &mut Vec<Error>) -> Result<String> {
+    if !path.is_file() {
+        return Err(Error::in_file(path, "not a regular file"));
+    }
+    let bytes = read_bounded(path, limit)?;
+    let (encoding, mark) = match (Encoding::for_bom(&bytes), declared_encoding(&bytes)) {
+        (Some(marked), _) => marked,
+        (None, None) => (UTF_8, 0),
+        (None, Some(label)) => {
+            let unknown = || Error::in_file(path, format!("the encoding `{label}` is unknown"));
+            let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(unknown)?;
+            // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+            (encoding.output_encoding(), 0)
+        }
+    };
+    let decode = |as_: &'static Encoding| {
+        as_.decode_without_bom_handling_and_without_replacement(&bytes[mark..])
+    };
+    if let Some(text) = decode(encoding) {
+        return Ok(text.into_owned());
+    }
+    // Editors on Chinese Windows save as GBK and leave the declaration alone.
+    let text = decode(GB18030).filter(|_| encoding == UTF_8 && mark == 0);
+    let text =
+        text.ok_or_else(|| Error::in_file(path, format!("not valid {}", encoding.name())))?;
+    warnings.push(Error::in_file(
+        path,
+        "not valid UTF-8, so it is read as GBK",
+    ));
+    Ok(text.into_owned())
+}
+
+fn declared_encoding(bytes: &[u8]) -> Option<String> {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD)]);
+    let (declaration, _) = head.trim_start().strip_prefix("<?xml")?.split_once("?>")?;
+    let (_, rest) = declaration.split_once("encoding")?;
+    rest.split(['"', '\'']).nth(1).map(Into::into)
+}
+
+/// Parses the text of the file `path`, whose first element must be called `top`.
+pub fn parse<'a>(path: &Path, text: &'a str, top: &str) -> Result<Document<'a>> {
+    check_shape(text.as_bytes()).map_err(|why| Error::in_file(path, why))?;
+    let options = ParsingOptions {
+        allow_dtd: true,
+        nodes_limit: MOST_NODES,
+        ..ParsingOptions::default()
+    };
+    // PHP exporters often print a blank line before the declaration.
+    let document = Document::parse_with_options(text.trim_start(), options)
+        .map_err(|error| Error::in_file(path, format!("cannot be read as XML: {error}")))?;
+    if !document.root_element().has_tag_name(top) {
+        return Err(Error::in_file(
+            path,
+            format!("its first element is not <{top}>"),
+        ));
+    }
+    Ok(document)
+}
+
+/// Refuses, in one pass, what would cost the parser its stack or more than linear time.
+fn check_shape(mut rest: &[u8]) -> std::result::Result<(), String> {
+    const OPAQUE: [(&[u8], &[u8]); 3] = [(b"![CDATA[", b"]]>"), (b"!--", b"-->"), (b"?", b"?>")];
+    let (mut depth, mut namespaces) = (0usize, 0);
+    while let Some(start) = memchr::memchr(b'<', rest) {
+        rest = &rest[start + 1..];
+        if let Some((open, close)) = OPAQUE.iter().find(|(open, _)| rest.starts_with(open)) {
+            rest = &rest[open.len()..];
+            rest = &rest[memmem::find(rest, close).unwrap_or(rest.len())..];
+            continue;
+        }
+        let (mut quote, mut attributes) = (None, 0);
+        let length = rest.iter().position(|&byte| {
+            match (quote, byte) {
+                (None, b'>' | b'[') => return true,
+                (None, b'"' | b'\'') => (quote, attributes) = (Some(byte), attributes + 1),
+                (Some(open), _) if open == byte => quote = None,
+                _ => {}
+            }
+            false
+        });
+        let Some(length) = length else { break };
+        let tag = &rest[..length];
+        rest = &rest[length..];
+        match tag {
+            [b'!', ..] if rest.starts_with(b"[") => {
+                return Err(
+                    "declares entities or elements of its own, which is not allowed".into(),
+                );
+            }
+            [b'/', ..] => depth = depth.saturating_sub(1),
+            [b'!', ..] | [.., b'/'] => {}
+            _ => depth += 1,
+        }
+        namespaces += tag.windows(5).filter(|word| word == b"xmlns").count();
+        if depth > DEEPEST {
+            return Err(format!("elements nest deeper than the limit of {DEEPEST}"));
+        }
+        if attributes.max(namespaces) > MOST_ATTRIBUTES {
+            return Err(format!(
+                "over the limit of {MOST_ATTRIBUTES} attributes in a tag, or namespaces in a file"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The elements at a path of names below a node, such as `assets/solutions/solution`.
+pub fn all<'a, 'input>(node: Node<'a, 'input>, path: &str) -> Vec<Node<'a, 'input>> {
+    path.split('/').fold(vec![node], |nodes, name| {
+        let children = nodes.iter().flat_map(Node::children);
+        children.filter(|child| child.has_tag_name(name)).collect()
+    })
+}
+
+/// The first of [`all`].
+pub fn first<'a, 'input>(node: Node<'a, 'input>, path: &str) -> Option<Node<'a, 'input>> {
+    all(node, path).first().copied()
+}
+
+/// All the text inside an element.
+pub fn text(node: Node) -> String {
+    let texts = node.descendants().filter(Node::is_text);
+    texts.filter_map(|node| node.text()).collect()
+}
+
+/// An attribute that is there and is not blank.
+pub fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    node.attribute(name)
+        .map(str::trim)
+        .filter(|value| !value.is_empty())
+}
