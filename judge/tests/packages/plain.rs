@@ -1,0 +1,220 @@
+//! Folders of input and answer files.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use crate::common::Folder;
+use crate::{at_least_checker, testlib_checker, workplace};
+
+/// `p` has a test that `small.c` passes, and two that it fails.
+fn three_tests() -> Folder {
+    let folder = workplace();
+    for (number, input, answer) in [(1, "1 2", "3"), (2, "20 22", "42"), (3, "30 1", "31")] {
+        folder
+            .write(&format!("p/{number}.in"), input)
+            .write(&format!("p/{number}.out"), answer);
+    }
+    folder
+}
+
+#[test]
+fn every_command_takes_a_folder_or_a_zip() {
+    let folder = three_tests();
+    folder
+        .write("p/problem_en.md", "Add them.")
+        .write("three", "3")
+        .zip("p");
+    folder.write(
+        "gen.c",
+        "#include <stdio.h>\nint main(void) { puts(\"50 1\"); }",
+    );
+    for problem in ["p", "p.zip"] {
+        assert_eq!(folder.accepted_tests(problem), ["1", "2", "3"]);
+        folder
+            .judge(&format!("run {problem} small.c"))
+            .expect(1, &["WA"]);
+        folder
+            .judge(&format!("check {problem} 1 three"))
+            .expect(0, &["AC"]);
+        folder
+            .judge(&format!("show {problem}"))
+            .expect(0, &["Add them."]);
+        assert_eq!(
+            folder.judge(&format!("verify {problem} --json")).json()["problem"],
+            "p"
+        );
+        let stress = format!("stress {problem} small.c --reference sum.c --generator gen.c --json");
+        assert_eq!(folder.judge(&stress).json()["found"], true);
+    }
+}
+
+#[test]
+fn programs_get_clean_inputs() {
+    let folder = workplace();
+    let count = "#include <stdio.h>\nint main(void) { int n = 0; while (getchar() != EOF) n++; printf(\"%d\", n); }";
+    for (number, input) in ["a\nb\n", "a\r\nb\r\n", "\u{feff}a\nb\n", "a\nb"]
+        .iter()
+        .enumerate()
+    {
+        folder
+            .write(&format!("p/{number}.in"), input)
+            .write(&format!("p/{number}.out"), "4\r\n");
+    }
+    folder
+        .write("count.c", count)
+        .judge("run p count.c")
+        .expect(0, &["AC"]);
+}
+
+#[test]
+fn the_usual_names_are_paired() {
+    let folder = workplace();
+    let pairs = [
+        ("a.in", "a.ans"),
+        ("B.IN", "B.OUT"),
+        ("input1.txt", "output1.txt"),
+        ("in/c.in", "out/c.out"),
+        ("sample.in", "sample.out"),
+    ];
+    for (input, answer) in pairs {
+        folder
+            .write(&format!("p/{input}"), "1 2")
+            .write(&format!("p/{answer}"), "3");
+    }
+    for (name, text) in [(&b"\xb2\xe2.in"[..], "1 2"), (b"\xb2\xe2.out", "3")] {
+        std::fs::write(folder.path("p").join(OsStr::from_bytes(name)), text).unwrap();
+    }
+    assert_eq!(
+        folder.accepted_tests("p"),
+        ["sample/sample", "%B2%E2", "B", "a", "in/c", "input1"]
+    );
+}
+
+#[test]
+fn an_unpaired_file_is_named() {
+    let folder = three_tests();
+    folder
+        .write("p/7.out", "1")
+        .judge("run p sum.c")
+        .expect(0, &["7.out"]);
+    folder
+        .write("p/8.in", "1")
+        .judge("run p sum.c")
+        .expect(2, &["8.in", "no answer"]);
+}
+
+#[test]
+fn tests_are_in_natural_order() {
+    let folder = workplace();
+    let names: Vec<_> = (1..=12).map(|number| number.to_string()).collect();
+    for name in &names {
+        folder
+            .write(&format!("p/{name}.in"), "1 2")
+            .write(&format!("p/{name}.out"), "3");
+    }
+    assert_eq!(folder.accepted_tests("p"), names);
+}
+
+#[test]
+fn a_folder_that_is_not_one_problem_is_explained() {
+    let folder = workplace();
+    folder
+        .write("p/notes.md", "")
+        .judge("run p sum.c")
+        .expect(2, &["holds no tests"]);
+    folder
+        .write("p/a/problem.toml", "")
+        .judge("run p sum.c")
+        .expect(2, &["a package of its own"]);
+}
+
+#[test]
+fn a_link_out_is_refused() {
+    let folder = three_tests();
+    std::os::unix::fs::symlink("../sum.c", folder.path("p/4.in")).unwrap();
+    folder
+        .judge("run p sum.c")
+        .expect(2, &["4.in", "leads out"]);
+}
+
+#[test]
+fn a_checker_among_the_tests_is_used() {
+    for (name, source) in [
+        ("p/spj.c", at_least_checker(3, 2)),
+        ("p/checker.c", testlib_checker()),
+    ] {
+        three_tests()
+            .write(name, source)
+            .expect_at_least_three("p", "1");
+    }
+    let folder = three_tests();
+    folder.write(
+        "p/config.yaml",
+        "checker_type: testlib\nchecker: {file: mine.c}",
+    );
+    folder
+        .write("p/mine.c", at_least_checker(2, 3))
+        .expect_at_least_three("p", "1");
+}
+
+#[test]
+fn what_could_change_a_verdict_is_never_ignored() {
+    for (name, contents, phrase) in [
+        ("checker.c", "int main() {}", "cannot be told"),
+        ("spj", "binary", "without its source"),
+        ("interactor.cpp", "", "interactor"),
+        ("append.cc", "", "part of each submission"),
+        ("init.yml", "", "DMOJ"),
+        ("config.yaml", "checker_type: lemon", "lemon"),
+        ("config.yaml", "type: objective", "objective"),
+        ("config.yaml", "user_extra_files: [a.h]", "user_extra_files"),
+        ("config.yaml", "cases: [{input: ../sum.c}]", "leads out"),
+        ("config.yaml", "time: [", "YAML"),
+        (
+            "config.yml",
+            "1.in: {timeLimit: 5000}",
+            "differ from test to test",
+        ),
+    ] {
+        let folder = three_tests();
+        folder
+            .write(&format!("p/{name}"), contents)
+            .judge("run p sum.c")
+            .expect(2, &[phrase]);
+    }
+}
+
+#[test]
+fn hydro_subtasks_are_scored() {
+    let folder = three_tests();
+    let config = "time: 1500ms\nmemory: 64m\nsubtasks:
+- {score: 30, id: 1, type: sum, cases: [{input: 1.in, output: 1.out}, {input: 2.in, output: 2.out}]}
+- {score: 20, id: 2, if: [1], cases: [{input: 1.in, output: 1.out}]}
+- {cases: [{input: 1.in, output: 1.out}, {input: 3.in, output: 3.out}]}";
+    folder.write("p/config.yaml", config);
+    assert_eq!(folder.score("p", "sum.c"), (100.0, 100.0));
+    assert_eq!(folder.score("p", "small.c"), (15.0, 100.0));
+    folder.judge("show p").expect(0, &["1.5 s", "64 MiB"]);
+}
+
+#[test]
+fn a_hydro_export_has_its_tests_in_testdata() {
+    let folder = workplace();
+    folder
+        .write("p/problem.yaml", "title: Sum")
+        .write("p/additional_file/9.in", "");
+    folder
+        .write("p/testdata/1.in", "1 2")
+        .write("p/testdata/1.out", "3")
+        .zip("p");
+    assert_eq!(folder.accepted_tests("p.zip"), ["1"]);
+}
+
+#[test]
+fn luogu_scores_and_limits_are_read() {
+    let folder = three_tests();
+    let entry = |n| format!("{n}.in:\n  timeLimit: 500\n  memoryLimit: 65536\n  score: {n}0\n");
+    folder.write("p/config.yml", [1, 2, 3].map(entry).concat());
+    assert_eq!(folder.score("p", "small.c"), (10.0, 60.0));
+    folder.judge("show p").expect(0, &["500 ms", "64 MiB"]);
+}

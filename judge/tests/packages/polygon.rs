@@ -1,0 +1,212 @@
+//! Codeforces Polygon packages.
+
+use crate::common::{Folder, SUM_C};
+use crate::{SMALL_C, at_least_checker, workplace};
+
+const XML: &str = "p/problem.xml";
+const GENERATOR: &str = r#"#include "testlib.h"
+int main(int argc, char **argv) {
+    printf("%s %s\n", argv[1], argv[2]);
+    fprintf(fopen("7", "w"), "%s 100\n", argv[1]);
+}"#;
+const VALIDATOR: &str = r#"#include "testlib.h"
+int main(int argc, char **argv) { int a, b; return argc < 3 || scanf("%d %d", &a, &b) != 2 ? 3 : 0; }"#;
+const INTERACTOR: &str = r#"#include "testlib.h"
+int main(int argc, char **argv) {
+    int a, b, said;
+    fscanf(fopen(argv[1], "r"), "%d %d", &a, &b);
+    printf("%d %d\n", a, b);
+    fflush(stdout);
+    if (scanf("%d", &said) != 1) return 2;
+    fprintf(fopen(argv[2], "w"), "%d\n", said);
+}"#;
+
+/// `p` lacks two inputs and three answers, as Polygon's standard packages do.
+fn package() -> Folder {
+    let folder = workplace();
+    folder
+        .write(XML, include_str!("polygon.xml"))
+        .write(
+            "p/statements/.html/english/problem.html",
+            "<p>Add them.</p>",
+        )
+        .write("p/tests/01", "1 2\r\n")
+        .write("p/tests/01.a", "3\r\n")
+        .write("p/tests/02", "2 2\r\n")
+        .write("p/files/testlib.h", "#include <stdio.h>\n")
+        .write("p/files/gen.c", GENERATOR)
+        .write("p/files/validate.c", VALIDATOR)
+        .write("p/files/check.c", at_least_checker(2, 3))
+        .write("p/solutions/sum.c", SUM_C)
+        .write("p/solutions/small.c", SMALL_C);
+    folder
+}
+
+fn kept_promises(folder: &Folder, problem: &str) -> Vec<bool> {
+    let report = folder.judge(&format!("verify {problem} --json")).json();
+    let rows = report["submissions"]
+        .as_array()
+        .unwrap_or_else(|| panic!("{report}"));
+    rows.iter().map(|row| row["ok"] == true).collect()
+}
+
+#[test]
+fn every_command_takes_a_folder_or_a_zip_and_leaves_it_alone() {
+    let folder = package();
+    let before = folder.zip("p").snapshot("p");
+    for problem in ["p", "p.zip"] {
+        assert_eq!(
+            folder.accepted_tests(problem),
+            ["secret/01", "sample/02", "secret/03", "secret/04"]
+        );
+        folder.expect_at_least_three(problem, "secret/01");
+        folder
+            .judge(&format!("show {problem}"))
+            .expect(0, &["Sum", "Add them.", "1.5 s", "64 MiB"]);
+        assert_eq!(kept_promises(&folder, problem), [true, true]);
+        assert_eq!(
+            folder
+                .judge(&format!("stress {problem} small.c --json"))
+                .json()["found"],
+            true
+        );
+    }
+    assert_eq!(folder.snapshot("p"), before);
+}
+
+#[test]
+fn generated_tests_follow_their_sources() {
+    let folder = package();
+    folder
+        .write("output", "104")
+        .judge("check p secret/04 output")
+        .expect(0, &[]);
+    folder
+        .edit("p/files/gen.c", "100", "101")
+        .judge("check p secret/04 output")
+        .expect(1, &[]);
+    folder
+        .edit("p/solutions/sum.c", "a + b", "a")
+        .judge("check p secret/04 output")
+        .expect(0, &[]);
+    folder.write("p/files/gen.c", "int main(void) { return 1; }");
+    folder
+        .judge("run p sum.c")
+        .expect(2, &["cannot make the tests", "gen.c"]);
+}
+
+#[test]
+fn tags_are_held_to() {
+    for (tag, kept) in [
+        ("rejected", true),
+        ("time-limit-exceeded-or-accepted", false),
+        ("presentation-error", false),
+        ("accepted", false),
+    ] {
+        let folder = package();
+        folder.edit(XML, "wrong-answer", tag);
+        assert_eq!(kept_promises(&folder, "p"), [kept, true], "{tag}");
+    }
+}
+
+#[test]
+fn groups_have_points_and_dependencies() {
+    let folder = package();
+    for (id, group, points) in [
+        (1, "each", 10),
+        (2, "late", 20),
+        (3, "whole", 30),
+        (4, "whole", 40),
+    ] {
+        folder.edit(
+            XML,
+            &format!("id=\"{id}\""),
+            &format!("group='{group}' points='{points}.0'"),
+        );
+    }
+    let groups = "<groups><group name='each' points-policy='each-test'/>
+        <group name='late' points-policy='each-test'><dependencies><dependency group='whole'/></dependencies></group>
+        <group name='whole' points-policy='complete-group'/></groups>";
+    folder.edit(XML, "<groups/>", groups);
+    assert_eq!(folder.score("p", "sum.c"), (100.0, 100.0));
+    assert_eq!(folder.score("p", "small.c"), (10.0, 100.0));
+    folder.edit(XML, "complete-group", "each-test");
+    assert_eq!(folder.score("p", "small.c"), (50.0, 100.0));
+    folder.write(
+        "p/files/check.c",
+        "#include <stdio.h>\nint main(void) { fputs(\"points 2.5\", stderr); return 7; }",
+    );
+    assert_eq!(folder.score("p", "sum.c"), (10.0, 100.0));
+}
+
+#[test]
+fn the_checker_judges_what_the_interactor_writes() {
+    let folder = package();
+    folder.write("p/files/interact.c", INTERACTOR);
+    folder.edit(
+        XML,
+        "<validators>",
+        "<interactor><source path='files/interact.c' type='c.gcc'/></interactor><validators>",
+    );
+    folder.judge("run p sum.c").expect(0, &["AC"]);
+    folder
+        .judge("run p small.c")
+        .expect(1, &["WA", "secret/03"]);
+}
+
+#[test]
+fn input_and_output_may_be_files() {
+    let folder = package();
+    folder.edit(
+        XML,
+        r#"input-file="" output-file="""#,
+        "input-file='a.in' output-file='a.out'",
+    );
+    folder.edit(
+        "p/solutions/sum.c",
+        "long long a",
+        r#"freopen("a.in", "r", stdin); freopen("a.out", "w", stdout); long long a"#,
+    );
+    folder.judge("run p").expect(0, &["AC"]);
+    folder.judge("run p sum.c").expect(1, &["a.out"]);
+}
+
+#[test]
+fn a_grader_is_compiled_with_each_solution() {
+    let folder = package();
+    let resource = "<resources><file path='files/grader.c' for-types='c.*'><assets><asset name='solution'/></assets></file>";
+    folder.edit(XML, "<resources>", resource);
+    folder.write(
+        "p/files/grader.c",
+        "long long add(long long, long long);\n".to_owned() + &SUM_C.replace("a + b", "add(a, b)"),
+    );
+    folder.write(
+        "p/solutions/sum.c",
+        "long long add(long long a, long long b) { return a + b; }",
+    );
+    folder.judge("run p").expect(0, &["AC"]);
+    folder.judge("run p sum.c").expect(1, &["CE"]);
+}
+
+#[test]
+fn damage_and_unsupported_features_are_named() {
+    for (old, new, phrase) in [
+        ("files/check.c", "../sum.c", "leads out"),
+        ("tests/%02d<", "../%02d<", "leads out"),
+        ("tests/%02d<", "tests/%0999999999d<", "not a pattern"),
+        ("files/check.c", "files/gone.c", "lacks files/gone.c"),
+        ("<test-count>4", "<test-count>5", "test-count"),
+        ("gen 20 22", "other 20 22", "calls no generator"),
+        ("<judging", "<judging run-count='2'", "run-count"),
+        ("input-file=\"\"", "input-file='../x'", "input-file"),
+        ("\"testlib\"", "'ejudge'", "ejudge"),
+        ("<validators>", "<scorer/><validators>", "scorer"),
+        ("1500", "soon", "problem.xml:7"),
+        ("</problem>", "", "cannot be read as XML"),
+    ] {
+        package()
+            .edit(XML, old, new)
+            .judge("run p sum.c")
+            .expect(2, &["problem.xml", phrase]);
+    }
+}
