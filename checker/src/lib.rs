@@ -36,6 +36,8 @@ pub use validate::validate;
 // Shared with the `checker` binary, and not a part of the stable API.
 #[doc(hidden)]
 pub use invocation::Invocation;
+#[doc(hidden)]
+pub mod icpc_flags;
 
 macro_rules! with_text {
     ($($path:literal),* $(,)?) => { &[$(($path, include_str!($path))),*] };
@@ -55,6 +57,7 @@ pub const SOURCE: &[(&str, &str)] = with_text![
     "compare/mod.rs",
     "compare/scan.rs",
     "compare/token.rs",
+    "icpc_flags.rs",
     "integer.rs",
     "invocation.rs",
     "name.rs",

@@ -18,7 +18,7 @@ pub struct Loading<'a> {
 
 /// Whether a folder's own files mark it as a package.
 pub(crate) fn is_package_folder(path: &Path) -> bool {
-    path.join(CONFIG_FILE).exists() || path.join("tests").is_dir()
+    path.join(CONFIG_FILE).exists() || path.join("tests").is_dir() || crate::icpc::is_package(path)
 }
 
 impl Problem {
@@ -53,5 +53,8 @@ impl Problem {
 
 /// `local` is false for what came out of an archive.
 fn read_folder(root: &Root, loading: Loading, local: bool) -> Result<Problem> {
+    if !root.path.join(CONFIG_FILE).exists() && crate::icpc::is_package(&root.path) {
+        return crate::icpc::read(root, loading);
+    }
     native::read(root, loading.languages, local)
 }

@@ -77,6 +77,14 @@ pub struct Problem {
     pub submissions: Vec<Submission>,
     /// The solution that was chosen to write answers.
     pub reference: Option<ProgramRef>,
+    /// How submissions are built.
+    pub build_rules: crate::BuildRules,
+    /// How the time limit follows from the submissions, if the package says.
+    pub timing: Option<crate::Timing>,
+    /// Whether a score that is out of bounds, missing or uncalled for is JE.
+    pub strict_scores: bool,
+    /// Outputs on which the checker's verdict is known.
+    pub output_examples: Vec<crate::OutputExample>,
     /// Oddities that do not stop it from being judged.
     pub warnings: Vec<Error>,
     /// The temporary folders that its files are in.
@@ -140,6 +148,8 @@ pub struct ProgramRef {
     pub language: Option<LanguageId>,
     /// Files from elsewhere in the package that go beside it, such as `testlib.h`.
     pub resources: Vec<PathBuf>,
+    /// The file or class where it starts, if that is not to be told from its files.
+    pub entry: Option<String>,
 }
 
 impl ProgramRef {
@@ -149,6 +159,7 @@ impl ProgramRef {
             path: path.into(),
             language: None,
             resources: Vec::new(),
+            entry: None,
         }
     }
 }
@@ -226,6 +237,10 @@ impl Problem {
             submissions_dir: None,
             submissions: Vec::new(),
             reference: None,
+            build_rules: crate::BuildRules::default(),
+            timing: None,
+            strict_scores: false,
+            output_examples: Vec::new(),
             warnings: Vec::new(),
         }
     }

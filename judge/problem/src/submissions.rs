@@ -63,6 +63,8 @@ pub struct Promise {
 pub struct TestRule {
     /// The test or the folder of tests that it is about; empty for all.
     pub scope: String,
+    /// Further tests and folders that it is about.
+    pub more_scopes: Vec<String>,
     /// Each of them gets one of these, unless there are none.
     pub permitted: Vec<VerdictClass>,
     /// Some test gets one of these, unless there are none.

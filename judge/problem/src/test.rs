@@ -29,6 +29,11 @@ impl TestName {
         &self.0
     }
 
+    /// Whether it is this test, or is below this folder.
+    pub fn is_within(&self, scope: &str) -> bool {
+        Path::new(&self.0).starts_with(scope)
+    }
+
     /// Whether the test is an example, shown with the statement.
     pub fn is_sample(&self) -> bool {
         self.0.starts_with("sample/")
@@ -96,6 +101,8 @@ pub struct TestSettings {
     pub args: Vec<String>,
     /// Files in the submission's working folder: their names there, and their contents.
     pub files: Vec<(PathBuf, Data)>,
+    /// What a statement shows instead of its input and its answer.
+    pub shown: Option<(Data, Option<Data>)>,
 }
 
 /// An input or an answer.

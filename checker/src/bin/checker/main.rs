@@ -1,7 +1,6 @@
 //! The built-in checkers as a program that other judges can call.
 
 mod cli;
-mod icpc_flags;
 
 use std::env;
 use std::ffi::OsString;
@@ -39,7 +38,7 @@ fn judge(cli: &Cli, mut files: Invocation<'_>) -> Result<Outcome, Rejection> {
     let builtin = match files.rest {
         [] => builtin,
         flags if cli.protocol == Protocol::Icpc => {
-            icpc_flags::apply(builtin, flags).map_err(Rejection::judge_error)?
+            checker::icpc_flags::apply(builtin, flags).map_err(Rejection::judge_error)?
         }
         [extra, ..] => {
             return Err(Rejection::judge_error(format!(

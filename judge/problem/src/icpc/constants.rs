@@ -1,0 +1,132 @@
+//! `{{name}}` in a package's files. Those that use one are copied, with the values filled in, to a
+//! temporary folder, so that nothing else has to know about constants.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use memchr::memmem;
+
+use super::Package;
+use super::yaml::Node;
+use crate::archive::Unpacked;
+use crate::text::read_bounded;
+use crate::{Error, Result, Size};
+
+pub const LARGEST_SOURCE: Size = Size::mib(256);
+/// What the values may add to one file.
+const MOST_ADDED: Size = Size::mib(4);
+const LONGEST_NAME: usize = 200;
+
+/// The value for each `name` and `name.variant`.
+pub struct Constants(HashMap<Vec<u8>, String>);
+
+impl Constants {
+    pub fn declared(metadata: &Node) -> Result<Self> {
+        let mut values = HashMap::new();
+        for (name, constant) in metadata
+            .read("constants", Node::entries)?
+            .unwrap_or_default()
+        {
+            let mut value = constant;
+            if constant.is_map() {
+                value = constant.get("value").ok_or_else(|| {
+                    constant.error(format!("the constant `{name}` has no `value`"))
+                })?;
+                for (variant, value) in constant.entries()? {
+                    values.insert(format!("{name}.{variant}").into(), value.text()?.into());
+                }
+            }
+            for key in [name.clone(), format!("{name}.value")] {
+                values.insert(key.into(), value.text()?.into());
+            }
+        }
+        Ok(Self(values))
+    }
+
+    /// The contents of `file` with the values filled in, if it uses any.
+    pub fn fill(&self, file: &Path, text: &[u8]) -> Result<Option<Vec<u8>>> {
+        let (mut filled, mut done, mut added) = (Vec::new(), 0, 0);
+        for start in memchr::memchr_iter(b'{', text) {
+            let Some(rest) = text[start..].strip_prefix(b"{{").filter(|_| start >= done) else {
+                continue;
+            };
+            let name =
+                memmem::find(&rest[..rest.len().min(LONGEST_NAME)], b"}}").map(|end| &rest[..end]);
+            let Some((name, value)) = name.and_then(|name| self.0.get_key_value(name)) else {
+                continue;
+            };
+            added += value.len() as u64;
+            if added > MOST_ADDED.0 {
+                return Err(Error::in_file(
+                    file,
+                    format!("its constants add over the limit of {MOST_ADDED}"),
+                ));
+            }
+            filled.extend([&text[done..start], value.as_bytes()].concat());
+            done = start + name.len() + "{{}}".len();
+        }
+        Ok((done > 0).then(|| [&filled, &text[done..]].concat()))
+    }
+}
+
+impl Package<'_> {
+    /// Where a file or a folder can be read as the package means it: with its constants filled in,
+    /// and with no link that leads elsewhere in the package.
+    pub(super) fn materialize(&mut self, path: &Path) -> Result<PathBuf> {
+        let files = self.files_of(path)?;
+        let read = |file: &Path| read_bounded(file, LARGEST_SOURCE);
+        let mut differs = false;
+        for file in &files {
+            differs = differs
+                || file
+                    .ancestors()
+                    .take_while(|part| *part != path)
+                    .any(Path::is_symlink)
+                || (!self.constants.0.is_empty()
+                    && self.constants.fill(file, &read(file)?)?.is_some());
+        }
+        if !differs {
+            return Ok(path.to_owned());
+        }
+        let copy = Unpacked::empty(&self.root.path, &(self.loading.temp_dir)()?)?;
+        let moved = |file: &Path| {
+            copy.path().join(
+                file.strip_prefix(&self.root.path)
+                    .unwrap_or("program".as_ref()),
+            )
+        };
+        let mut room = LARGEST_SOURCE.0;
+        for file in &files {
+            let (bytes, target) = (read(file)?, moved(file));
+            let bytes = self.constants.fill(file, &bytes)?.unwrap_or(bytes);
+            room = room.checked_sub(bytes.len() as u64).ok_or_else(|| {
+                Error::in_file(path, format!("larger than the limit of {LARGEST_SOURCE}"))
+            })?;
+            fs::create_dir_all(target.parent().unwrap_or(&target))
+                .and_then(|()| fs::write(&target, bytes))
+                .map_err(|error| Error::io(&target, &error))?;
+        }
+        let path = moved(path);
+        self.problem.unpacked.push(Arc::new(copy));
+        Ok(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fills_in_declared_names_as_they_were_spelled() {
+        let file = Path::new("problem.yaml");
+        let yaml = "é: 1\nconstants: {n: 1e9, k: {value: 2.50, tex: '5,0'}}";
+        let constants = Constants::declared(&Node::parse(file, yaml).unwrap()).unwrap();
+        let filled = constants
+            .fill(file, b"{{{n}}} {{k}} {{k.tex}} {{n.value}} {{x}} {{")
+            .unwrap();
+        assert_eq!(filled.unwrap(), b"{1e9} 2.50 5,0 1e9 {{x}} {{");
+        assert_eq!(constants.fill(file, b"int a[1][1] = {{0}};"), Ok(None));
+    }
+}

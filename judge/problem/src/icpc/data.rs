@@ -1,0 +1,304 @@
+//! The folder `data`: tests, their folders, and the cases that test the validators.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::domjudge::Ini;
+use super::metadata::Task;
+use super::settings::Inherited;
+use super::yaml::Node;
+use super::{Package, Version, has_extension};
+use crate::{Checker, Data, Error, GroupId, OutputExample, Result, Test, TestName, TestSettings};
+
+const CONFIGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+const JUDGED: [&str; 2] = ["sample", "secret"];
+const INVALID_INPUTS: [&str; 2] = ["invalid_input", "invalid_inputs"];
+const OUTPUTS: [&str; 4] = [
+    "valid_output",
+    "valid_outputs",
+    "invalid_output",
+    "invalid_outputs",
+];
+
+/// A folder that has tests somewhere below it.
+pub struct Folder {
+    pub parent: Option<PathBuf>,
+    pub config: Inherited,
+    /// Whether the last of `config` is its own.
+    pub configured: bool,
+    settings: Arc<TestSettings>,
+}
+
+/// By their paths below `data`, so each comes after its parent.
+pub type Folders = BTreeMap<PathBuf, Folder>;
+
+/// The files below `data`, as relative paths.
+struct Listing {
+    data: PathBuf,
+    files: BTreeSet<PathBuf>,
+    /// The output validator's flags on every test.
+    flags: Vec<String>,
+    folders: Folders,
+}
+
+fn ending(stem: &Path, ending: &str) -> PathBuf {
+    let mut name = stem.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
+
+fn is_below(path: &Path, folders: &[&str]) -> bool {
+    folders.iter().any(|folder| path.starts_with(folder))
+}
+
+/// Whether the 2025-09 format lets a file of this name count.
+fn is_well_named(path: &Path) -> bool {
+    path.iter().map(|part| part.as_encoded_bytes()).all(|part| {
+        !part.starts_with(b"-")
+            && part
+                .iter()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte))
+    })
+}
+
+/// Whether a file starts as no text does, so that mending its line ends would damage it.
+fn is_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start));
+    read.is_ok() && start.contains(&0) && !matches!(start[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
+}
+
+impl Listing {
+    fn find(&self, stem: &Path, end: &str) -> Option<PathBuf> {
+        self.files
+            .get(&ending(stem, end))
+            .map(|name| self.data.join(name))
+    }
+
+    fn data(&self, stem: &Path, end: &str) -> Option<Data> {
+        self.find(stem, end).map(Data::File)
+    }
+
+    /// What a test's `.files` folder holds.
+    fn side_files(&self, stem: &Path) -> Vec<(PathBuf, Data)> {
+        let folder = ending(stem, ".files");
+        let inside = self.files.range(folder.clone()..).map_while(|path| {
+            Some((
+                path.strip_prefix(&folder).ok()?.to_owned(),
+                Data::File(self.data.join(path)),
+            ))
+        });
+        inside
+            .filter(|(name, _)| name.file_name().is_some())
+            .collect()
+    }
+
+    /// What the statement shows of a sample, if that is not its input and answer.
+    fn shown(&self, stem: &Path, interactive: bool) -> Option<(Data, Option<Data>)> {
+        if let Some(dialogue) = self.data(stem, ".interaction") {
+            return Some((dialogue, None));
+        }
+        let input = self.data(stem, ".in.statement");
+        let answer = self
+            .data(stem, ".ans.statement")
+            .or(self.data(stem, ".out"));
+        match (input, answer) {
+            // An interactor's input is a secret.
+            (input, answer) if interactive => Some((input.unwrap_or(Vec::new().into()), answer)),
+            (None, None) => None,
+            (input, answer) => Some((
+                input.or(self.data(stem, ".in"))?,
+                answer.or(self.data(stem, ".ans")),
+            )),
+        }
+    }
+}
+
+impl Package<'_> {
+    pub(super) fn read_data(&mut self, task: Task, ini: &Ini) -> Result<()> {
+        let in_ini = ini
+            .get("special_compare_args")
+            .unwrap_or_default()
+            .split_whitespace();
+        let mut listing = Listing {
+            data: self.root.path.join("data"),
+            files: BTreeSet::new(),
+            flags: self
+                .metadata
+                .read("validator_flags", Node::words)?
+                .unwrap_or(in_ini.map(Into::into).collect()),
+            folders: Folders::new(),
+        };
+        if let Some(data) = self.root.optional("data")? {
+            listing.files.extend(self.root.files_below(&data)?);
+        }
+        self.enter("".as_ref(), &mut listing)?;
+        for stem in self.test_stems(&listing) {
+            let test = self.read_test(&stem, task, &mut listing)?;
+            if is_below(&stem, &JUDGED) {
+                self.problem.tests.push(test);
+            } else if is_below(&stem, &INVALID_INPUTS) {
+                self.problem
+                    .folders
+                    .push((test.name.to_string(), test.group, test.settings));
+                self.problem
+                    .invalid_inputs
+                    .extend(listing.find(&stem, ".in").map(|path| (test.name, path)));
+            } else {
+                let lacking = || {
+                    Error::in_file(
+                        listing.data.join(ending(&stem, ".out")),
+                        "this output is missing",
+                    )
+                };
+                self.problem.output_examples.push(OutputExample {
+                    output: listing.data(&stem, ".out").ok_or_else(lacking)?,
+                    valid: is_below(&stem, &OUTPUTS[..2]),
+                    test,
+                });
+            }
+        }
+        let mut inputs = self
+            .problem
+            .tests
+            .iter()
+            .filter_map(|test| test.input.path());
+        self.problem.normalize = !inputs.any(is_binary);
+        listing
+            .folders
+            .retain(|path, _| path == Path::new("") || is_below(path, &JUDGED));
+        self.read_groups(&listing.folders, task)?;
+        self.share_settings(&listing.folders);
+        Ok(())
+    }
+
+    /// The tests' paths without `.in`, which sort as the format wants: by name, folder by folder.
+    fn test_stems(&mut self, listing: &Listing) -> BTreeSet<PathBuf> {
+        let mut stems = BTreeSet::new();
+        for path in &listing.files {
+            let is_side_file = path
+                .ancestors()
+                .skip(1)
+                .any(|folder| has_extension(folder, &["files"]));
+            let (stem, shown) = (path.with_extension(""), listing.data.join(path));
+            let is_read = [&JUDGED[..], &INVALID_INPUTS, &OUTPUTS]
+                .iter()
+                .any(|folders| is_below(path, folders));
+            let fault = if is_side_file {
+                continue;
+            } else if has_extension(path, &["ans"]) && listing.find(&stem, ".in").is_none() {
+                "this answer has no input, so it is no test"
+            } else if !has_extension(path, &["in"]) {
+                continue;
+            } else if !is_read {
+                "this input is outside data/sample and data/secret, so it is no test"
+            } else if self.version == Version::Current && !is_well_named(path) {
+                "the format ignores a file of such a name, so it is no test"
+            } else {
+                stems.insert(stem);
+                continue;
+            };
+            self.warn(Error::in_file(shown, fault));
+        }
+        stems
+    }
+
+    /// Reads the configuration of a folder and of those around it, unless that has been done.
+    fn enter(&mut self, path: &Path, listing: &mut Listing) -> Result<()> {
+        if listing.folders.contains_key(path) {
+            return Ok(());
+        }
+        let mut outer = Inherited::default();
+        if let Some(parent) = path.parent() {
+            self.enter(parent, listing)?;
+            outer = listing.folders[parent].config.clone();
+        }
+        let files: Vec<_> = CONFIGS
+            .iter()
+            .filter_map(|name| listing.find(&path.join(name), ""))
+            .collect();
+        match &files[..] {
+            [_, old] => self.warn(Error::in_file(old, "test_group.yaml is read instead")),
+            [old] if self.version == Version::Current && old.ends_with(CONFIGS[1]) => {
+                self.warn(Error::in_file(
+                    old,
+                    "this version calls it test_group.yaml; it is read all the same",
+                ));
+            }
+            _ => {}
+        }
+        let config = outer.with(
+            files
+                .first()
+                .map(|file| self.read_test_config(file))
+                .transpose()?,
+        );
+        let folder = Folder {
+            parent: path.parent().map(Into::into),
+            settings: Arc::new(self.settings(&config, &listing.flags)?),
+            configured: !files.is_empty(),
+            config,
+        };
+        listing.folders.insert(path.to_owned(), folder);
+        Ok(())
+    }
+
+    fn read_test(&mut self, stem: &Path, task: Task, listing: &mut Listing) -> Result<Test> {
+        let input = listing.data.join(ending(stem, ".in"));
+        let name = stem
+            .to_str()
+            .ok_or_else(|| Error::in_file(&input, "its name is not UTF-8"))?;
+        let parent = stem.parent().unwrap_or(stem);
+        self.enter(parent, listing)?;
+        let folder = &listing.folders[parent];
+        let mut settings = folder.settings.clone();
+        if let Some(own) = listing.find(stem, ".yaml") {
+            let config = folder.config.with(Some(self.read_test_config(&own)?));
+            settings = Arc::new(self.settings(&config, &listing.flags)?);
+        }
+        let files = listing.side_files(stem);
+        let shown = listing
+            .shown(stem, task.interactive)
+            .filter(|_| stem.starts_with(JUDGED[0]));
+        if !files.is_empty() || shown.is_some() {
+            let own = Arc::make_mut(&mut settings);
+            (own.files, own.shown) = (files, shown);
+        }
+        Ok(Test {
+            name: TestName::found(name.to_owned()),
+            answer: listing.data(stem, ".ans"),
+            input: Data::File(input),
+            group: GroupId::default(),
+            settings,
+        })
+    }
+
+    /// An input from elsewhere is treated as the last test is: later groups allow the most.
+    fn share_settings(&mut self, folders: &Folders) {
+        let problem = &mut self.problem;
+        let outer = &folders
+            .get(Path::new(JUDGED[1]))
+            .unwrap_or(&folders[Path::new("")])
+            .settings;
+        let last = problem.tests.last().map_or(outer, |test| &test.settings);
+        let inner = problem
+            .tests
+            .last()
+            .and_then(|test| folders.get(Path::new(test.name.as_str()).parent()?));
+        let loose = TestSettings {
+            builtin: last.builtin.clone(),
+            checker_args: last.checker_args.clone(),
+            points: last.points,
+            ..TestSettings::clone(inner.map_or(outer, |folder| &folder.settings))
+        };
+        if let Some(usual) = &loose.builtin {
+            problem.checker = Checker::Builtin(usual.clone());
+        }
+        problem
+            .folders
+            .insert(0, (String::new(), GroupId::default(), Arc::new(loose)));
+    }
+}

@@ -1,0 +1,303 @@
+//! What a submission's folder, and `submissions.yaml`, require of it.
+
+use std::collections::BTreeSet;
+
+use super::glob::Glob;
+use super::yaml::Node;
+use crate::VerdictClass::{self, *};
+use crate::{Error, Problem, Promise, Result, TestRule};
+
+const RULE_KEYS: [&str; 5] = [
+    "permitted",
+    "required",
+    "score",
+    "message",
+    "use_for_time_limit",
+];
+const OTHER_KEYS: [&str; 5] = [
+    "language",
+    "entrypoint",
+    "authors",
+    "model_solution",
+    "author",
+];
+
+/// The format has four verdicts. Judges differ on which one too much output is.
+const VERDICTS: [(&str, &[VerdictClass]); 4] = [
+    ("AC", &[Accepted]),
+    ("WA", &[WrongAnswer, PresentationError, OutputLimit]),
+    ("TLE", &[TimeLimit]),
+    ("RTE", &[RuntimeError, MemoryLimit, OutputLimit]),
+];
+
+/// Each usual folder, with the verdicts that it permits and those of which it requires one.
+const FOLDERS: [(&str, &[&str], &[&str]); 6] = [
+    ("accepted", &["AC"], &[]),
+    ("rejected", &[], &["WA", "TLE", "RTE"]),
+    ("wrong_answer", &["AC", "WA"], &["WA"]),
+    ("time_limit_exceeded", &["AC", "TLE"], &["TLE"]),
+    ("run_time_error", &["AC", "RTE"], &["RTE"]),
+    ("brute_force", &["AC", "TLE", "RTE"], &["TLE", "RTE"]),
+];
+
+fn classes(names: &[&str]) -> Vec<VerdictClass> {
+    let named = VERDICTS.iter().filter(|(name, _)| names.contains(name));
+    named
+        .flat_map(|(_, classes)| classes.iter().copied())
+        .collect()
+}
+
+fn verdict_names(node: &Node) -> Result<Vec<&'static str>> {
+    let choices = VERDICTS.map(|(name, _)| (name, name));
+    let names = node
+        .words()?
+        .iter()
+        .map(|word| node.choice(word, &choices))
+        .collect::<Result<Vec<_>>>()?;
+    if names.is_empty() {
+        Err(node.error("expected at least one verdict"))
+    } else {
+        Ok(names)
+    }
+}
+
+/// The side from which running times bound the time limit.
+#[derive(Clone, Copy, PartialEq)]
+enum Bound {
+    /// Whichever the verdicts imply.
+    Implied,
+    Neither,
+    Lower,
+    Upper,
+}
+
+/// What is required on some of the tests.
+#[derive(Clone)]
+pub struct Requirement {
+    /// The pattern for the tests; empty for all.
+    pattern: String,
+    /// The tests and folders that it matches.
+    pub scopes: Vec<String>,
+    permitted: Vec<&'static str>,
+    required: Vec<&'static str>,
+    score: Option<(f64, f64)>,
+    message: Option<String>,
+    bound: Bound,
+}
+
+impl Requirement {
+    /// What a folder of this name requires by default.
+    pub fn of_folder(folder: &str) -> Self {
+        let usual = FOLDERS.iter().find(|(name, ..)| *name == folder);
+        let (_, permitted, required) = usual.copied().unwrap_or_default();
+        Self {
+            pattern: String::new(),
+            scopes: vec![String::new()],
+            permitted: permitted.to_vec(),
+            required: required.to_vec(),
+            score: None,
+            message: None,
+            bound: Bound::Implied,
+        }
+    }
+
+    /// This, with what the node says instead.
+    fn updated(mut self, node: &Node) -> Result<Self> {
+        self.permitted = node
+            .read("permitted", verdict_names)?
+            .unwrap_or(self.permitted);
+        self.required = node
+            .read("required", verdict_names)?
+            .unwrap_or(self.required);
+        self.message = node
+            .read("message", Node::text)?
+            .filter(|text| !text.is_empty())
+            .map(Into::into);
+        self.score = node.read("score", |score| {
+            let number = |node: &Node| node.number(-1e15, 1e15);
+            match score.items() {
+                [exact] => Ok((number(exact)?, number(exact)?)),
+                [least, most] => Ok((number(least)?, number(most)?)),
+                _ => Err(score.error("expected a score, or the least and the most")),
+            }
+        })?;
+        let bounds = [
+            ("true", Bound::Implied),
+            ("false", Bound::Neither),
+            ("lower", Bound::Lower),
+            ("upper", Bound::Upper),
+        ];
+        self.bound = node
+            .read("use_for_time_limit", |bound| bound.one_of(&bounds))?
+            .unwrap_or(Bound::Implied);
+        match self.bound {
+            Bound::Lower if self.permitted.is_empty() => self.permitted = vec!["AC", "WA", "RTE"],
+            Bound::Lower => self.permitted.retain(|name| *name != "TLE"),
+            Bound::Upper if self.required.is_empty() || self.required.contains(&"TLE") => {
+                self.required = vec!["TLE"]
+            }
+            Bound::Upper => return Err(node.error("an upper bound on the time limit requires TLE")),
+            Bound::Implied | Bound::Neither => {}
+        }
+        Ok(self)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.permitted.is_empty()
+            && self.required.is_empty()
+            && self.score.is_none()
+            && self.message.is_none()
+    }
+
+    pub fn is_all_accepted(&self) -> bool {
+        self.pattern.is_empty() && self.permitted == ["AC"]
+    }
+
+    pub fn is_only_all_accepted(&self) -> bool {
+        self.is_all_accepted()
+            && self.required.is_empty()
+            && self.score.is_none()
+            && self.message.is_none()
+    }
+
+    pub fn must_be_fast(&self) -> bool {
+        self.bound != Bound::Neither
+            && !self.permitted.is_empty()
+            && !self.permitted.contains(&"TLE")
+    }
+
+    pub fn must_be_slow(&self) -> bool {
+        self.bound != Bound::Neither && self.required == ["TLE"]
+    }
+
+    fn describe(&self) -> String {
+        let list = |what, names: &[&str]| {
+            (!names.is_empty()).then(|| format!("{what} {}", names.join(" or ")))
+        };
+        let parts = [
+            list("only", &self.permitted),
+            list("at least one", &self.required),
+            self.score
+                .map(|(least, most)| format!("a score from {least} to {most}")),
+            self.message
+                .as_ref()
+                .map(|text| format!("the message `{text}`")),
+        ];
+        let place = if self.pattern.is_empty() { "" } else { " on " };
+        format!(
+            "{}{place}{}",
+            parts.into_iter().flatten().collect::<Vec<_>>().join(", "),
+            self.pattern
+        )
+    }
+
+    fn rule(&self) -> TestRule {
+        let (scope, more) = self
+            .scopes
+            .split_first()
+            .map_or(("", &[][..]), |(first, more)| (first, more));
+        TestRule {
+            scope: scope.into(),
+            more_scopes: more.to_vec(),
+            permitted: classes(&self.permitted),
+            required: classes(&self.required),
+            score: self.score,
+            message: self.message.clone(),
+        }
+    }
+}
+
+/// The promise that all of these hold.
+pub fn promise_of(requirements: &[Requirement]) -> Promise {
+    let texts: Vec<_> = requirements.iter().map(Requirement::describe).collect();
+    Promise {
+        text: if texts.is_empty() {
+            "past the compiler".into()
+        } else {
+            texts.join("; ")
+        },
+        rules: requirements.iter().map(Requirement::rule).collect(),
+        ..Promise::default()
+    }
+}
+
+/// What a folder promises in the legacy format. Its specification speaks of all tests, and its
+/// reference tool of the overall verdict; real packages were held to the tool, so either will do.
+pub fn legacy_promise(folder: &str, scored: bool) -> Option<Promise> {
+    let (text, overall, on_some_test): (_, &[&str], &[&str]) = match (folder, scored) {
+        ("accepted", _) => ("AC", &["AC"], &[]),
+        ("partially_accepted", true) => ("AC with less than the full score", &["AC"], &[]),
+        ("wrong_answer", _) => ("WA", &["WA"], &[]),
+        ("time_limit_exceeded", true) => ("TLE", &["TLE"], &[]),
+        ("time_limit_exceeded", false) => ("TLE", &["WA", "TLE"], &["TLE"]),
+        ("run_time_error", true) => ("RTE", &["RTE"], &[]),
+        ("run_time_error", false) => ("RTE", &[], &["RTE"]),
+        _ => return None,
+    };
+    let rule = match folder {
+        "accepted" => TestRule {
+            scope: "secret".into(),
+            permitted: vec![Accepted],
+            ..TestRule::default()
+        },
+        _ => TestRule {
+            required: classes(on_some_test),
+            ..TestRule::default()
+        },
+    };
+    Some(Promise {
+        text: text.into(),
+        overall: classes(overall),
+        full_score: (folder == "partially_accepted").then_some(false),
+        rules: Vec::from_iter((rule != TestRule::default()).then_some(rule)),
+    })
+}
+
+/// One key of `submissions.yaml`.
+pub struct Entry<'a> {
+    pub pattern: &'a str,
+    pub glob: Glob,
+    pub node: &'a Node,
+    pub requirements: Vec<Requirement>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn read(pattern: &'a str, node: &'a Node, problem: &Problem) -> Result<Self> {
+        let glob = |pattern, node: &Node| Glob::new(pattern).map_err(|why| node.error(why));
+        // A folder's own name changes its defaults; any other pattern adds to them.
+        let mut requirements = vec![Requirement::of_folder(pattern).updated(node)?];
+        let is_known = |key: &str| RULE_KEYS.contains(&key) || OTHER_KEYS.contains(&key);
+        for (key, inner) in node.entries()?.iter().filter(|(key, _)| !is_known(key)) {
+            let tests = glob(key, inner)?;
+            let scopes: BTreeSet<_> = problem
+                .tests
+                .iter()
+                .filter_map(|test| tests.matched(test.name.as_str()))
+                .collect();
+            if scopes.is_empty() && key != "sample" {
+                return Err(unknown_key(key, inner));
+            }
+            inner.allow(&RULE_KEYS.join(" "))?;
+            let scoped = Requirement {
+                pattern: key.clone(),
+                scopes: scopes.into_iter().map(Into::into).collect(),
+                ..Requirement::of_folder("")
+            };
+            requirements.push(scoped.updated(inner)?);
+        }
+        requirements
+            .retain(|requirement| !requirement.is_empty() && !requirement.scopes.is_empty());
+        Ok(Self {
+            glob: glob(pattern, node)?,
+            pattern,
+            node,
+            requirements,
+        })
+    }
+}
+
+fn unknown_key(key: &str, node: &Node) -> Error {
+    let help = crate::did_you_mean(key, RULE_KEYS.into_iter().chain(OTHER_KEYS));
+    node.error(format!("`{key}` is not a known key, and matches no test"))
+        .help(help)
+}

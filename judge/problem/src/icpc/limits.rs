@@ -1,0 +1,114 @@
+//! The `limits` of `problem.yaml`.
+
+use std::time::Duration;
+
+use super::domjudge::Ini;
+use super::metadata::Task;
+use super::yaml::Node;
+use super::{METADATA, Package, Version};
+use crate::{Error, Limits, Result, Size, TOOL_LIMITS, Time, Timing};
+
+const KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin \
+    memory output code compilation_time compilation_memory validation_time validation_memory \
+    validation_output validation_passes generator_time visualizer_time";
+const USUAL_MEMORY: Size = Size::mib(2048);
+const USUAL_OUTPUT: Size = Size::mib(8);
+const USUAL_VALIDATION_TIME: Time = Time(Duration::from_secs(60));
+
+fn seconds(node: &Node) -> Result<Time> {
+    Ok(Time(Duration::from_micros(
+        (node.number(0.001, 3600.0)? * 1e6).round() as u64,
+    )))
+}
+
+fn mebibytes(node: &Node) -> Result<Size> {
+    Ok(Size((node.number(1.0, 1048576.0)? * 1048576.0) as u64))
+}
+
+fn margin(node: &Node) -> Result<f64> {
+    node.number(1.0, 1000.0)
+}
+
+impl Package<'_> {
+    pub(super) fn read_limits(&mut self, task: Task, ini: &Ini) -> Result<Timing> {
+        let none = Node::absent(&self.root.path.join(METADATA));
+        let limits = self.metadata.get("limits").unwrap_or(&none);
+        limits.allow(KEYS)?;
+        let mut stated = limits.read("time_limit", seconds)?;
+        for (time, file) in ini.time_limits(self.root)? {
+            let first = *stated.get_or_insert(time);
+            if first != time {
+                self.warn(Error::in_file(
+                    file,
+                    format!("its time limit of {time} gives way to that of {first}"),
+                ));
+            }
+        }
+        let problem = &mut self.problem;
+        let answers = problem
+            .tests
+            .iter()
+            .filter_map(|test| test.answer.as_ref()?.path()?.metadata().ok());
+        let roomy = Size(
+            answers
+                .map(|file| file.len())
+                .max()
+                .unwrap_or(0)
+                .saturating_mul(2),
+        );
+        problem.limits.base = Limits {
+            time: stated.unwrap_or(Time(Timing::CEILING)),
+            memory: limits.read("memory", mebibytes)?.unwrap_or(USUAL_MEMORY),
+            output: limits
+                .read("output", mebibytes)?
+                .unwrap_or(USUAL_OUTPUT.max(roomy)),
+        };
+        // These are guarantees, which a judge may exceed.
+        let at_least = |key, own: Size| {
+            Ok(limits
+                .read(key, mebibytes)?
+                .map_or(own, |size| size.max(own)))
+        };
+        problem.tool_limits = Limits {
+            time: limits
+                .read("validation_time", seconds)?
+                .unwrap_or(USUAL_VALIDATION_TIME),
+            memory: at_least("validation_memory", TOOL_LIMITS.memory)?,
+            output: at_least("validation_output", TOOL_LIMITS.output)?,
+        };
+        let rules = &mut problem.build_rules;
+        rules.compiler.time = limits.read("compilation_time", seconds)?;
+        rules.compiler.memory = limits.read("compilation_memory", mebibytes)?;
+        rules.largest_source = limits
+            .read("code", mebibytes)?
+            .map(|as_if_mib| Size(as_if_mib.0 >> 10));
+        if task.multi_pass {
+            problem.passes = limits
+                .read("validation_passes", |node| node.number(2.0, 10_000.0))?
+                .map_or(2, |passes| passes as u32);
+        }
+        let multipliers = limits.get("time_multipliers").unwrap_or(&none);
+        multipliers.allow("ac_to_time_limit time_limit_to_tle")?;
+        let either = |new, old, usual| {
+            multipliers
+                .get(new)
+                .or(limits.get(old))
+                .map_or(Ok(usual), margin)
+        };
+        let (fast, slow) = if self.version == Version::Legacy {
+            (5.0, 2.0)
+        } else {
+            (2.0, 1.5)
+        };
+        Ok(Timing {
+            pending: stated.is_none(),
+            fast_margin: either("ac_to_time_limit", "time_multiplier", fast)?,
+            slow_margin: either("time_limit_to_tle", "time_safety_margin", slow)?,
+            resolution: limits
+                .read("time_resolution", seconds)?
+                .map_or(Duration::from_secs(1), |time| time.0),
+            fast: Vec::new(),
+            slow: Vec::new(),
+        })
+    }
+}

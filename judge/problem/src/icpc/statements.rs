@@ -1,0 +1,92 @@
+//! The statements and the title.
+
+use super::domjudge::Ini;
+use super::yaml::Node;
+use super::{Package, file_name};
+use crate::text::read_config;
+use crate::{Markup, Result, Statement};
+
+/// The markup and the language that a name such as `problem.sv.tex` tells.
+fn classify(name: &str) -> Option<(Markup, Option<String>)> {
+    let rest = name.strip_prefix("problem.")?;
+    let (language, extension) = rest.rsplit_once('.').unwrap_or(("en", rest));
+    let markup = match extension {
+        "md" | "txt" => Markup::Markdown,
+        "tex" => Markup::Latex,
+        "html" => Markup::Html,
+        "pdf" => Markup::Pdf,
+        _ => return None,
+    };
+    Some((markup, Some(language.to_owned())))
+}
+
+fn latex_title(statement: &Statement) -> Option<String> {
+    let text = read_config(&statement.path)
+        .ok()
+        .filter(|_| statement.markup == Markup::Latex)?;
+    let after = |mark, end| {
+        Some(
+            text.split_once(mark)?
+                .1
+                .split_once(end)?
+                .0
+                .trim()
+                .to_owned(),
+        )
+    };
+    after("%% plainproblemname:", '\n').or_else(|| after("\\problemname{", '}'))
+}
+
+impl Package<'_> {
+    pub(super) fn read_statements(&mut self, ini: &Ini) -> Result<()> {
+        let mut paths = Vec::new();
+        for name in ["statement", "problem_statement"] {
+            let Some(mut folder) = self.root.optional(name)? else {
+                continue;
+            };
+            // The whole folder, since images must stay beside the text.
+            if self.metadata.get("constants").is_some() {
+                folder = self.materialize(&folder)?;
+            }
+            for path in crate::files::entries(&folder)? {
+                if classify(&file_name(&path)).is_some() {
+                    paths.push(if folder.starts_with(&self.root.path) {
+                        self.root.check(&path).map(|()| path)?
+                    } else {
+                        path
+                    });
+                }
+            }
+        }
+        for name in ["problem.txt", "problem.html", "problem.pdf"] {
+            paths.extend(self.root.optional(name)?);
+        }
+        let statement = |path: std::path::PathBuf| {
+            let (markup, language) = classify(&file_name(&path)).filter(|_| path.is_file())?;
+            Some(Statement {
+                path,
+                markup,
+                language,
+            })
+        };
+        let mut statements: Vec<_> = paths.into_iter().filter_map(statement).collect();
+        statements.sort_by_key(|s| (s.language.as_deref() != Some("en"), s.markup == Markup::Pdf));
+        let named = self.metadata.read("name", |name| {
+            let first = name
+                .entries()
+                .ok()
+                .and_then(<[_]>::first)
+                .map(|(_, first)| first);
+            Node::text(name.get("en").or(first).unwrap_or(name))
+        })?;
+        let title = named
+            .or(ini.get("name"))
+            .map(Into::into)
+            .or_else(|| statements.iter().find_map(latex_title));
+        if let Some(title) = title.filter(|title| !title.is_empty()) {
+            self.problem.title = title;
+        }
+        self.problem.statements = statements;
+        Ok(())
+    }
+}
