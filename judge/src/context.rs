@@ -56,8 +56,31 @@ impl Context {
         Problem::load(&problem::locate(name, &self.flags.problems)?, loading)
     }
 
-    /// Reads the problem that the user means.
+    /// Reads the problem that the user means, and infers its time limit if it states none.
     pub fn problem(&self, name: &Path) -> Result<Problem> {
+        let mut problem = self.untimed_problem(name)?;
+        self.settle_time_limit(&mut problem)?;
+        Ok(problem)
+    }
+
+    /// Reads the problem that the user means, to be judged under these limits of theirs.
+    pub fn problem_under(&self, name: &Path, limits: problem::LimitOverrides) -> Result<Problem> {
+        match limits.time {
+            Some(_) => self.untimed_problem(name),
+            None => self.problem(name),
+        }
+    }
+
+    pub fn settle_time_limit(&self, problem: &mut Problem) -> Result<()> {
+        if !problem.lacks_time_limit() {
+            return Ok(());
+        }
+        let (engine, bar) = (self.engine()?, terminal::Progress::new(""));
+        engine.settle_time_limit(problem, self.jobs(), &|doing| bar.set(doing))
+    }
+
+    /// Reads the problem that the user means, for a job that does not need its time limit.
+    pub fn untimed_problem(&self, name: &Path) -> Result<Problem> {
         const MOST_SHOWN: usize = 5;
         let problem = self.read_problem(name)?;
         problem
@@ -76,7 +99,7 @@ impl Context {
     /// Reads a problem in order to change it. Other writers wait until the lock is dropped.
     pub fn problem_to_change(&self, name: &Path) -> Result<(Problem, setter::Lock)> {
         let lock = setter::Lock::take(&problem::locate(name, &self.flags.problems)?)?;
-        let problem = self.problem(name)?;
+        let problem = self.untimed_problem(name)?;
         if problem.format != problem::Format::Native || !problem.unpacked.is_empty() {
             let help = "convert it with `judge import`".to_owned();
             return Err(problem::Error::in_file(

@@ -264,6 +264,15 @@ impl<'a> Executor<'a> {
         for folder in invocation.folders {
             sandbox.scratch.make_folder(folder.as_ref())?;
         }
+        let is_replaced = |path| invocation.files.iter().any(|(name, _)| *name == path);
+        for file in self
+            .program
+            .data
+            .iter()
+            .filter(|file| !is_replaced(&file.path))
+        {
+            sandbox.scratch.put(&file.path, &mut &file.bytes[..])?;
+        }
         for (name, feed) in &invocation.files {
             let copied = sandbox.scratch.put(name, &mut feed.open()?);
             copied.with_context(|| format!("cannot copy {} into the sandbox", name.display()))?;

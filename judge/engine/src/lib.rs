@@ -17,6 +17,7 @@ mod protocol;
 mod result;
 mod score;
 mod source;
+mod time_limit;
 mod toolchain;
 mod trial;
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use problem::{Aggregate, Group, GroupId, Problem, ProgramRef, Test, TestName};
 
 use crate::{Engine, Feed, GroupResult, Invocation, TestResult, Verdict};
@@ -60,6 +60,9 @@ pub fn tally(
     };
     let mut seen = vec![false; count];
     for test in &problem.tests {
+        if problem.strict_scores {
+            tally.audit(test)?;
+        }
         let accepted = tally.grade_test(test).0 == Verdict::Accepted;
         tally.members[test.group.0].push(Member::Test(test));
         for id in problem.ancestry(test.group) {
@@ -72,7 +75,18 @@ pub fn tally(
     }
     // Parents come before their members.
     for id in (0..count).rev() {
-        tally.grades[id] = Some(tally.grade_group(GroupId(id))?);
+        let (group, grade) = (&problem.groups[id], tally.grade_group(GroupId(id))?);
+        if let Some(max) = group
+            .max_points
+            .filter(|&max| problem.strict_scores && exceeds(grade.1, max))
+        {
+            bail!(
+                "the group {} earns {}, over its maximum of {max}",
+                group.name,
+                grade.1
+            );
+        }
+        tally.grades[id] = Some(grade);
     }
     let graded = problem
         .groups
@@ -91,7 +105,42 @@ pub fn tally(
     Ok(graded.map(result).collect())
 }
 
+fn exceeds(points: f64, max: f64) -> bool {
+    points > max * (1.0 + 1e-9)
+}
+
 impl Tally<'_> {
+    /// Fails if the checker scored an accepted test in a way that its group does not provide for.
+    fn audit(&self, test: &Test) -> Result<()> {
+        let (groups, name) = (&self.problem.groups, &test.name);
+        let counts = !self
+            .problem
+            .ancestry(test.group)
+            .any(|id| groups[id.0].ignored);
+        let outcome = self.results.get(name).map(|result| &result.outcome);
+        let Some(outcome) =
+            outcome.filter(|outcome| counts && outcome.verdict == Verdict::Accepted)
+        else {
+            return Ok(());
+        };
+        let (group, worth) = (&groups[test.group.0], test.settings.points);
+        let is_bounded = group.max_points.is_some();
+        ensure!(
+            group.aggregate != Aggregate::AllOrNothing
+                || (outcome.points.is_none() && outcome.is_perfect()),
+            "the checker gives a score to {name}, whose group can only pass or fail"
+        );
+        match outcome.points {
+            None if !is_bounded => {
+                bail!("the checker gives no points to {name}, whose group has no maximum")
+            }
+            Some(points) if points < 0.0 || (is_bounded && exceeds(points, worth)) => {
+                bail!("the checker gives {points} points to {name}, which is out of its range")
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn grade_test(&self, test: &Test) -> Grade {
         let settings = &test.settings;
         match self.results.get(&test.name).map(|result| &result.outcome) {

@@ -48,6 +48,13 @@ impl Timing {
     }
 }
 
+impl crate::Problem {
+    /// Whether its time limit has yet to be inferred.
+    pub fn lacks_time_limit(&self) -> bool {
+        self.timing.as_ref().is_some_and(|timing| timing.pending)
+    }
+}
+
 /// One submission on some of the tests.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TimedRuns {

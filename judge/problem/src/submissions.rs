@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::files::{Root, entries};
-use crate::{Error, ProgramRef, Result, did_you_mean};
+use crate::{Error, Format, Problem, ProgramRef, Result, did_you_mean};
 
 /// The verdict that a submission's folder promises.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +75,15 @@ pub struct TestRule {
     pub message: Option<String>,
 }
 
+impl TestRule {
+    /// Every test and folder that it is about.
+    pub fn scopes(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.scope)
+            .chain(&self.more_scopes)
+            .map(String::as_str)
+    }
+}
+
 impl Expectation {
     /// Each expectation with the name of its folder.
     pub const FOLDERS: [(&str, Self); 6] = [
@@ -96,6 +105,36 @@ pub struct Submission {
     pub program: ProgramRef,
     /// What it must get.
     pub expectation: Expectation,
+}
+
+impl Problem {
+    /// A program as the package declares it, if it is one of the package's own submissions: with
+    /// its language, its entry point and the values of constants.
+    pub fn as_declared(&self, program: &ProgramRef) -> ProgramRef {
+        let name = || {
+            let folder = self.submissions_dir.as_ref()?.canonicalize().ok()?;
+            Some(
+                program
+                    .path
+                    .canonicalize()
+                    .ok()?
+                    .strip_prefix(folder)
+                    .ok()?
+                    .to_owned(),
+            )
+        };
+        let own = name().and_then(|name| {
+            self.submissions
+                .iter()
+                .find(|own| name == Path::new(&own.name))
+        });
+        match own {
+            Some(own) if program.language.is_none() && self.format == Format::Icpc => {
+                own.program.clone()
+            }
+            _ => program.clone(),
+        }
+    }
 }
 
 /// The submissions below `folder`. What is not in a folder of a known name goes to `warnings`.

@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, bail, ensure};
 use engine::{
-    Engine, Executor, Feed, Invocation, Jury, Program, TOOL_LIMITS, Trial, Verdict, lock,
+    Ending, Engine, Executor, Feed, Invocation, Jury, Program, TOOL_LIMITS, Trial, Verdict, lock,
 };
 use problem::text::{self, Keep, excerpt};
-use problem::{Data, Limits, Problem, ProgramRef, Test};
+use problem::{Data, Format, Limits, Problem, ProgramRef, Test};
 
 /// What the tools work with.
 #[derive(Clone, Copy)]
@@ -34,7 +35,9 @@ impl Workshop<'_> {
             .problem
             .submissions_dir
             .iter()
-            .chain([&self.problem.root]);
+            .chain([&self.problem.root])
+            .map(|folder| folder.as_path())
+            .chain(self.problem.unpacked.iter().map(|copy| copy.path()));
         let mut relative = folders.filter_map(|folder| program.path.strip_prefix(folder).ok());
         relative
             .next()
@@ -147,13 +150,17 @@ impl<'a> Bench<'a> {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(self.shop.engine.executor(
                 built,
-                TOOL_LIMITS,
+                Limits {
+                    time: self.shop.problem.tool_limits.time.max(TOOL_LIMITS.time),
+                    ..TOOL_LIMITS
+                },
                 &self.shop.problem.secrets(),
             )?),
         })
     }
 
-    /// A validator that crashes is an error, never a refusal.
+    /// A validator that crashes is an error, never a refusal, except in other formats, where a
+    /// failed assertion is the usual way to refuse.
     pub fn validate(&mut self, test: &Test) -> Result<Validity> {
         let shop = self.shop;
         let mut bounds = String::new();
@@ -166,14 +173,29 @@ impl<'a> Bench<'a> {
                 .and_then(|name| test.settings.validator_args_by_name.get(name.to_str()?));
             let args = by_name.unwrap_or(&test.settings.validator_args);
             let stdin = Feed::Input(shop.problem, &test.input);
+            let own = own_files(shop.problem, &validator.program)?;
+            let files = own.iter().chain(&test.settings.files);
             let invocation = Invocation {
                 args: args.iter().map(Into::into).collect(),
+                files: files
+                    .map(|(name, data)| (name.as_path(), Feed::Data(data)))
+                    .collect(),
                 stdin,
                 env: &[("CHECKER_BOUNDS", "1")],
                 ..Invocation::default()
             };
             let run = self.executor(&validator.program)?.run(&invocation)?;
-            let status = run.status(&format!("the validator {name}"))?;
+            let status = match (
+                run.status(&format!("the validator {name}")),
+                run.report.ending,
+            ) {
+                (Err(crash), Ending::Exited(_) | Ending::Signaled(_))
+                    if shop.problem.format != Format::Native =>
+                {
+                    return Ok(Validity::Invalid(format!("{crash:#}")));
+                }
+                (status, _) => status?,
+            };
             let said = run.stdout.preview()?;
             if status == 42 || (status == 0 && validator.accepts_zero) {
                 bounds += &said;
@@ -206,6 +228,19 @@ impl<'a> Bench<'a> {
             bytes
         })
     }
+}
+
+/// The files of a validator that the ICPC format puts in its working folder.
+fn own_files(problem: &Problem, validator: &ProgramRef) -> Result<Vec<(PathBuf, Data)>> {
+    let folder = &validator.path;
+    if problem.format != Format::Icpc || !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let names = problem::files::Root::new(folder)?.files_below(folder)?;
+    Ok(names
+        .into_iter()
+        .map(|name| (name.clone(), Data::File(folder.join(name))))
+        .collect())
 }
 
 /// One thread's warm sandbox for a solution, made when it is first needed.

@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
-    let problem = context.problem(&args.problem)?;
+    let problem = context.untimed_problem(&args.problem)?;
     if !problem.has_plain_outputs() {
         let help = "judge a program with `judge run`".to_owned();
         return Err(Error::in_file(

@@ -16,6 +16,13 @@ pub fn checker_name(problem: &Problem) -> &'static str {
     }
 }
 
+pub fn time_limit(problem: &Problem) -> String {
+    match problem.lacks_time_limit() {
+        true => "unstated".into(),
+        false => problem.limits.base.time.to_string(),
+    }
+}
+
 /// What `list` and `show` both say of a problem.
 pub fn summary(problem: &Problem) -> Value {
     let limits = problem.limits.base;
@@ -23,7 +30,7 @@ pub fn summary(problem: &Problem) -> Value {
         "problem": problem.id,
         "title": problem.title,
         "source": problem.source,
-        "time_limit_ms": limits.time.0.as_millis(),
+        "time_limit_ms": (!problem.lacks_time_limit()).then_some(limits.time.0.as_millis()),
         "memory_limit_kib": limits.memory.0 >> 10,
         "checker": checker_name(problem),
         "tests": problem.tests.len(),
@@ -50,7 +57,7 @@ pub fn run(context: &Context) -> Result<Status> {
             Ok(problem) => rows.push([
                 plain(&problem.id),
                 plain(problem.title.replace('\n', " ")),
-                problem.limits.base.time.to_string(),
+                time_limit(&problem),
                 problem.limits.base.memory.to_string(),
                 problem.tests.len().to_string(),
                 checker_name(&problem).to_owned(),

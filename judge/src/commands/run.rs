@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
-    let mut problem = context.problem(&args.problem)?;
+    let mut problem = context.problem_under(&args.problem, args.limits.into())?;
     problem.require_tests()?;
     select_tests(&mut problem, &args.tests)?;
     let mut programs: Vec<_> = args.submissions.into_iter().map(ProgramRef::new).collect();

@@ -9,7 +9,7 @@ use problem::{Limits, Problem};
 use serde::Serialize;
 use serde_json::json;
 
-use super::list::{checker_name, summary};
+use super::list::{checker_name, summary, time_limit};
 use crate::terminal::{self, BOLD, indent, paint, plain, say};
 use crate::{Context, Status};
 
@@ -29,7 +29,10 @@ struct Sample<'a> {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<Status> {
-    let problem = context.problem(&args.problem)?;
+    let mut problem = context.untimed_problem(&args.problem)?;
+    if let Err(error) = context.settle_time_limit(&mut problem) {
+        terminal::warning(&problem::Error::new(format!("{error:#}")));
+    }
     let statement = problem
         .statements
         .iter()
@@ -39,14 +42,18 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
     let text = |feed: Feed| anyhow::Ok(String::from_utf8_lossy(&feed.to_vec()?).into_owned());
     let mut samples = Vec::new();
     for test in problem.tests.iter().filter(|test| test.name.is_sample()) {
-        let answer = test
-            .answer
+        let (input, answer) = test
+            .settings
+            .shown
+            .clone()
+            .unwrap_or((test.input.clone(), test.answer.clone()));
+        let answer = answer
             .as_ref()
             .map(|answer| text(Feed::Answer(&problem, answer)))
             .transpose()?;
         samples.push(Sample {
             name: test.name.as_str(),
-            input: text(Feed::Input(&problem, &test.input))?,
+            input: text(Feed::Input(&problem, &input))?,
             answer,
         });
     }
@@ -92,11 +99,8 @@ fn show_facts(context: &Context, problem: &Problem) {
     if let Some(source) = &problem.source {
         say(format!("Source:  {}", plain(source)));
     }
-    let Limits {
-        time,
-        memory,
-        output,
-    } = problem.limits.base;
+    let Limits { memory, output, .. } = problem.limits.base;
+    let time = time_limit(problem);
     say(format!("Limits:  {time}, {memory}, {output} of output"));
     for id in problem.limits.by_language.keys() {
         let name = context

@@ -101,7 +101,7 @@ impl Programs {
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
     let mut problem = match &args.problem {
-        Some(name) => context.problem(name)?,
+        Some(name) => context.problem_under(name, args.limits.into())?,
         None => Problem::blank("stress", Path::new("")),
     };
     args.programs.apply(&mut problem)?;

@@ -35,7 +35,7 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
     }
     let mut status = Status::Success;
     for name in names {
-        let problem = match context.read_problem(&name) {
+        let mut problem = match context.read_problem(&name) {
             Ok(problem) => problem,
             Err(error) => {
                 terminal::error(&error, context.flags.json);
@@ -43,7 +43,10 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
                 continue;
             }
         };
-        let report = context.with_workshop(&problem, |shop| Ok(setter::verify(shop)))?;
+        let report = match context.settle_time_limit(&mut problem) {
+            Ok(()) => context.with_workshop(&problem, |shop| Ok(setter::verify(shop)))?,
+            Err(error) => Verified::stopped_by(&problem, &error),
+        };
         if context.flags.json {
             terminal::json(&report);
         } else {

@@ -159,6 +159,7 @@ impl Engine {
             language: Arc::new(language),
             main: NAME.into(),
             class: String::new(),
+            data: Arc::default(),
             dir,
             toolchain,
             run,

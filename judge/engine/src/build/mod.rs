@@ -3,7 +3,9 @@
 pub(crate) mod executable;
 mod health;
 mod java;
-mod stage;
+mod rules;
+pub(crate) mod scripted;
+pub(crate) mod stage;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -58,6 +60,8 @@ pub struct Program {
     pub(crate) run: Vec<String>,
     pub(crate) main: PathBuf,
     pub(crate) class: String,
+    /// Files for its working folder.
+    pub(crate) data: Arc<[SourceFile]>,
 }
 
 /// One run of a compiler.
@@ -75,6 +79,9 @@ impl Step<'_> {
     fn key(&self) -> Key {
         let mut key = self.toolchain.identity.clone();
         key.add(CACHE_FORMAT).add_path(&self.staged.main);
+        if let Some(class) = &self.staged.class {
+            key.add_path(class);
+        }
         key.add(format!(
             "{:?}{:?}{:?}",
             self.command, self.language.run, self.language.env
@@ -123,16 +130,6 @@ impl Engine {
         let source = Source::read_with_headers(program, &self.languages)?;
         self.build(&source, Role::Tool, secrets)?
             .require(&source.name)
-    }
-
-    /// Builds a submission with the files that the problem adds to it.
-    pub fn build_for(&self, problem: &Problem, source: &Source) -> Result<Built> {
-        let completed = source.with_included(problem)?;
-        self.build(
-            completed.as_ref().unwrap_or(source),
-            Role::Submission,
-            &problem.secrets(),
-        )
     }
 
     /// Builds a solution that the problem vouches for. That it does not compile is an error.
@@ -216,6 +213,7 @@ impl Engine {
             dir,
             toolchain,
             class,
+            data: Arc::default(),
         }))
     }
 
@@ -232,7 +230,11 @@ impl Engine {
             }
         }
         if step.language.runs_with("{class}") {
-            let Some(class) = java::main_class(draft.path(), &step.staged.main)? else {
+            let Some(class) = java::main_class(
+                draft.path(),
+                step.staged.class.as_ref().unwrap_or(&step.staged.main),
+            )?
+            else {
                 return Ok(Err(
                     "no class has a `public static void main(String[] args)`".into(),
                 ));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use problem::text;
 
-use super::java;
+use super::{java, scripted};
 use crate::language::Support;
 use crate::language::template::OUT;
 use crate::source::contains;
@@ -19,11 +19,13 @@ pub struct Staged {
     pub sources: Vec<PathBuf>,
     /// The one where the program starts.
     pub main: PathBuf,
+    /// The class file where it starts, if that was declared.
+    pub class: Option<PathBuf>,
     /// The new name of a file that was renamed, and what the user calls it.
     original: Option<(String, PathBuf)>,
 }
 
-fn in_language(path: &Path, language: &Language) -> bool {
+pub fn in_language(path: &Path, language: &Language) -> bool {
     let extension = path.extension().unwrap_or_default();
     language
         .extensions
@@ -42,6 +44,16 @@ impl Staged {
                 file.path.display()
             ));
         }
+        if scripted::is_scripted(language) {
+            return Ok(Self {
+                files,
+                sources: Vec::new(),
+                main: PathBuf::new(),
+                class: None,
+                original: None,
+            });
+        }
+        let declared = declared_entry(source)?;
         // Several compilers refuse a byte order mark, and all refuse UTF-16.
         for (index, file) in files.iter_mut().enumerate() {
             if in_language(&file.path, language) || (source.lone && index == 0) {
@@ -77,7 +89,10 @@ impl Staged {
             .iter()
             .filter(|file| in_language(&file.path, language))
             .collect();
-        let main = entry(&sources, language).or(sources.first().copied().filter(|_| source.lone));
+        let main = declared
+            .map(|index| &files[index])
+            .or_else(|| entry(&sources, language))
+            .or(sources.first().copied().filter(|_| source.lone));
         let needs_main = language
             .build
             .iter()
@@ -98,6 +113,7 @@ impl Staged {
             files,
             sources,
             main,
+            class: declared_class(source),
             original,
         })
     }
@@ -119,6 +135,7 @@ impl Staged {
             files,
             sources: vec![main.clone()],
             main,
+            class: None,
             original: None,
         }
     }
@@ -132,14 +149,41 @@ impl Staged {
     }
 }
 
+pub fn is_named_as_entry(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default();
+    ENTRY_NAMES
+        .iter()
+        .any(|name| stem.eq_ignore_ascii_case(name))
+}
+
+/// The position of the file that is declared to be the entry. A class need not have a file.
+fn declared_entry(source: &Source) -> Result<Option<usize>, String> {
+    let Some(entry) = &source.entry else {
+        return Ok(None);
+    };
+    let is_it = |file: &SourceFile| {
+        file.path == Path::new(entry)
+            || (file.path.with_extension("") == Path::new(entry)
+                && in_language(&file.path, &source.language))
+    };
+    match source.files.iter().position(is_it) {
+        None if source.language.runs_with("{main}") => Err(text::harmless(&format!(
+            "the entry point {entry} is not among its files"
+        ))),
+        found => Ok(found),
+    }
+}
+
+fn declared_class(source: &Source) -> Option<PathBuf> {
+    let entry = source.entry.as_ref().filter(|entry| {
+        source.language.runs_with("{class}") && !in_language(entry.as_ref(), &source.language)
+    })?;
+    Some(format!("{}.class", entry.replace('.', "/")).into())
+}
+
 /// The file where a program of several starts: by its name, or else by what it holds.
 fn entry<'a>(sources: &[&'a SourceFile], language: &Language) -> Option<&'a SourceFile> {
-    let named = sources.iter().filter(|file| {
-        let stem = file.path.file_stem().unwrap_or_default();
-        ENTRY_NAMES
-            .iter()
-            .any(|name| stem.eq_ignore_ascii_case(name))
-    });
+    let named = sources.iter().filter(|file| is_named_as_entry(&file.path));
     let marked = |file: &&&SourceFile| {
         let has = |mark: &String| contains(&file.bytes.to_ascii_lowercase(), &mark.to_lowercase());
         sources.len() == 1 || language.entry.as_ref().is_some_and(has)

@@ -1,8 +1,11 @@
 //! The statements and the title.
 
+use std::path::PathBuf;
+
 use super::domjudge::Ini;
 use super::yaml::Node;
 use super::{Package, file_name};
+use crate::files::entries;
 use crate::text::read_config;
 use crate::{Markup, Result, Statement};
 
@@ -38,30 +41,39 @@ fn latex_title(statement: &Statement) -> Option<String> {
 }
 
 impl Package<'_> {
-    pub(super) fn read_statements(&mut self, ini: &Ini) -> Result<()> {
+    /// The files that may be statements, none of which leads out of the package.
+    fn statement_files(&mut self) -> Result<Vec<PathBuf>> {
         let mut paths = Vec::new();
         for name in ["statement", "problem_statement"] {
-            let Some(mut folder) = self.root.optional(name)? else {
+            let Some(folder) = self.root.optional(name)? else {
                 continue;
             };
             // The whole folder, since images must stay beside the text.
-            if self.metadata.get("constants").is_some() {
-                folder = self.materialize(&folder)?;
-            }
-            for path in crate::files::entries(&folder)? {
-                if classify(&file_name(&path)).is_some() {
-                    paths.push(if folder.starts_with(&self.root.path) {
-                        self.root.check(&path).map(|()| path)?
-                    } else {
-                        path
-                    });
-                }
+            match self.metadata.get("constants") {
+                Some(_) => paths.extend(entries(&self.materialize(&folder)?)?),
+                None => paths.extend(self.inside(entries(&folder)?)),
             }
         }
-        for name in ["problem.txt", "problem.html", "problem.pdf"] {
-            paths.extend(self.root.optional(name)?);
-        }
-        let statement = |path: std::path::PathBuf| {
+        paths.extend(self.inside(entries(&self.root.path)?));
+        Ok(paths)
+    }
+
+    /// A statement changes no verdict, so one that has to be refused does not stop the judging.
+    fn inside(&mut self, mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+        paths.retain(|path| {
+            classify(&file_name(path)).is_some()
+                && self
+                    .root
+                    .check(path)
+                    .map_err(|error| self.warn(error))
+                    .is_ok()
+        });
+        paths
+    }
+
+    pub(super) fn read_statements(&mut self, ini: &Ini) -> Result<()> {
+        let paths = self.statement_files()?;
+        let statement = |path: PathBuf| {
             let (markup, language) = classify(&file_name(&path)).filter(|_| path.is_file())?;
             Some(Statement {
                 path,

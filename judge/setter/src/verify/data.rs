@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
-use engine::{Feed, Jury, Verdict};
+use engine::{Feed, Jury, MissingTool, Source, Verdict};
 use problem::text::counted;
-use problem::{Data, Problem, Test};
+use problem::{Checker, Data, Format, Problem, Test};
 
 use super::Verified;
 use crate::bench::{Bench, Tools, Validity, hash};
@@ -23,6 +23,31 @@ pub fn duplicates(problem: &Problem, report: &mut Verified) -> Result<Option<Str
         }
     }
     Ok((problem.tests.len() > 1).then(|| "no two tests have the same input".into()))
+}
+
+/// The problem without the validators of another format's package that cannot run here.
+pub fn with_runnable_validators(shop: Workshop, report: &mut Verified) -> Problem {
+    let (engine, mut problem) = (shop.engine, shop.problem.clone());
+    if problem.format == Format::Native {
+        return problem;
+    }
+    problem.validators.retain(|validator| {
+        let program = &validator.program;
+        let obstacle = Source::unknown_language(program, engine.languages()).or_else(|| {
+            let source = Source::read_with_headers(program, engine.languages()).ok()?;
+            let error = engine.require_installed(&source.language).err()?;
+            error.is::<MissingTool>().then(|| error.to_string())
+        });
+        obstacle
+            .map(|why| {
+                report.warning(format!(
+                    "the validator {} is skipped: {why}",
+                    shop.name_of(program)
+                ))
+            })
+            .is_none()
+    });
+    problem
 }
 
 /// Validates each test. A validator that breaks down would do so on the rest as well.
@@ -187,9 +212,13 @@ pub fn generated(shop: Workshop, report: &mut Verified) -> Result<Option<String>
 pub fn answers(shop: Workshop, jury: &Jury, report: &mut Verified) -> Result<Option<String>> {
     let problem = shop.problem;
     (shop.progress)("checking the answers");
+    // What the ICPC format does not show as a sample may be a mere hint to the checker.
+    let may_be_hints =
+        problem.format == Format::Icpc && matches!(problem.checker, Checker::Program(..));
     let answered: Vec<_> = problem
         .tests
         .iter()
+        .filter(|test| !may_be_hints || (test.name.is_sample() && test.settings.shown.is_none()))
         .filter_map(|test| Some((test, test.answer.as_ref()?)))
         .collect();
     shop.map(

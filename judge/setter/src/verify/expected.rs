@@ -1,6 +1,6 @@
 //! Whether a judgement is what a submission's folder or package promises.
 
-use engine::{Judgement, TestResult, Verdict};
+use engine::{Judgement, Stop, TestResult, Verdict};
 use problem::{Expectation, Promise, TestRule, VerdictClass};
 
 /// What is expected, if the judgement falls short of it.
@@ -20,6 +20,26 @@ pub fn unmet(expectation: &Expectation, judgement: &Judgement) -> Option<String>
         Expectation::Declared(promise) => (is_kept(promise, judgement), promise.text.as_str()),
     };
     (!met).then(|| wanted.to_owned())
+}
+
+/// How far a submission has to be judged to see whether it does what is expected.
+pub fn how_far(expectation: &Expectation, scored: bool) -> Stop {
+    let Expectation::Declared(promise) = expectation else {
+        return Stop::AtTimeout;
+    };
+    // With scores, what a package leaves unjudged in a lost group cannot break its overall verdict.
+    let by_overall_verdict = scored && !promise.overall.is_empty();
+    if !by_overall_verdict && promise.rules.iter().any(|rule| !rule.permitted.is_empty()) {
+        Stop::Never
+    } else {
+        Stop::AtTimeout
+    }
+}
+
+/// Whether tests that were left out could still bring what is required.
+pub fn may_yet_hold(expectation: &Expectation) -> bool {
+    let seeks = |rule: &TestRule| !rule.required.is_empty() || rule.message.is_some();
+    matches!(expectation, Expectation::Declared(promise) if promise.rules.iter().any(seeks))
 }
 
 fn is_among(verdict: Verdict, classes: &[VerdictClass]) -> bool {
@@ -60,8 +80,7 @@ fn is_kept(promise: &Promise, judgement: &Judgement) -> bool {
 }
 
 fn holds(rule: &TestRule, judgement: &Judgement) -> bool {
-    let in_scope =
-        |test: &&TestResult| std::path::Path::new(test.name.as_str()).starts_with(&rule.scope);
+    let in_scope = |test: &&TestResult| rule.scopes().any(|scope| test.name.is_within(scope));
     let outcomes = || {
         judgement
             .tests
@@ -69,11 +88,13 @@ fn holds(rule: &TestRule, judgement: &Judgement) -> bool {
             .filter(in_scope)
             .map(|test| &test.outcome)
     };
-    let score = judgement
-        .groups
-        .iter()
-        .find(|group| group.name == rule.scope)
-        .map(|group| group.score);
+    let score_of = |scope: &str| {
+        judgement
+            .groups
+            .iter()
+            .find(|group| group.name == scope)
+            .map(|group| group.score)
+    };
     (rule.permitted.is_empty()
         || outcomes().all(|outcome| is_among(outcome.verdict, &rule.permitted)))
         && (rule.required.is_empty()
@@ -83,6 +104,8 @@ fn holds(rule: &TestRule, judgement: &Judgement) -> bool {
             .as_ref()
             .is_none_or(|text| outcomes().any(|outcome| outcome.message.contains(text)))
         && rule.score.is_none_or(|(least, most)| {
-            score.is_some_and(|score| (least - 1e-6..=most + 1e-6).contains(&score))
+            rule.scopes().map(score_of).all(|score| {
+                score.is_some_and(|score| (least - 1e-6..=most + 1e-6).contains(&score))
+            })
         })
 }

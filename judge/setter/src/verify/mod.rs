@@ -2,6 +2,7 @@
 
 mod attack;
 mod data;
+mod examples;
 mod expected;
 mod statement;
 mod submissions;
@@ -9,7 +10,7 @@ mod timing;
 
 use anyhow::Result;
 use engine::{Judgement, Verdict};
-use problem::{Error, TestName};
+use problem::{Error, Format, Problem, TestName};
 use serde::Serialize;
 
 use crate::Workshop;
@@ -75,6 +76,20 @@ pub struct Verified {
 }
 
 impl Verified {
+    /// The report on a problem of which nothing could be checked.
+    pub fn stopped_by(problem: &Problem, error: &anyhow::Error) -> Self {
+        let mut report = Self {
+            problem: problem.id.clone(),
+            ..Self::default()
+        };
+        report.error(engine::Outcome::failure(error).message);
+        problem
+            .warnings
+            .iter()
+            .for_each(|warning| report.warning(with_help(warning)));
+        report
+    }
+
     fn note(&mut self, severity: Severity, message: impl std::fmt::Display) {
         let message = problem::text::harmless(&format!("{message:#}"));
         // A tool that does not compile stops several checks for the same reason.
@@ -107,6 +122,22 @@ impl Verified {
             Err(error) => self.error(engine::Outcome::failure(&error).message),
         }
     }
+
+    /// Makes a check of what we ask of our own problems. Other formats ask less, so in their
+    /// packages it can only warn.
+    fn advise(
+        &mut self,
+        problem: &Problem,
+        check: impl FnOnce(&mut Self) -> Result<Option<String>>,
+    ) {
+        let before = self.findings.len();
+        self.check(check);
+        if problem.format != Format::Native {
+            self.findings[before..]
+                .iter_mut()
+                .for_each(|finding| finding.severity = Severity::Warning);
+        }
+    }
 }
 
 fn with_help(error: &Error) -> String {
@@ -123,13 +154,19 @@ pub fn verify(shop: Workshop) -> Verified {
         problem: problem.id.clone(),
         ..Verified::default()
     };
-    report.check(|report| statement::check(problem, report));
-    report.check(|report| data::duplicates(problem, report));
+    report.advise(problem, |report| statement::check(problem, report));
+    // Other formats repeat a test in order to put it in a second group.
+    if problem.format == Format::Native {
+        report.check(|report| data::duplicates(problem, report));
+    }
     report.check(|report| {
+        let problem = &data::with_runnable_validators(shop, report);
+        let shop = Workshop { problem, ..shop };
         let tools = shop.tools([])?;
         report.check(|report| data::inputs(shop, &tools, report));
         report.check(|report| data::invalid_inputs(shop, &tools, report));
-        attack::validators(shop, &tools, report)
+        report.advise(problem, |report| attack::validators(shop, &tools, report));
+        Ok(None)
     });
     report.check(|report| data::generated(shop, report));
     report.check(|report| {
@@ -137,8 +174,9 @@ pub fn verify(shop: Workshop) -> Verified {
         let jury = shop.engine.jury(problem)?;
         report.check(|report| submissions::check(shop, report));
         if problem.has_plain_outputs() {
-            report.check(|report| data::answers(shop, &jury, report));
-            report.check(|report| attack::checker(shop, &jury, report));
+            report.check(|report| examples::check(&jury, report));
+            report.advise(problem, |report| data::answers(shop, &jury, report));
+            report.advise(problem, |report| attack::checker(shop, &jury, report));
         }
         timing::check(shop, report)
     });

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use problem::files::Root;
-use problem::{Markup, Problem};
+use problem::{Format, Markup, Problem};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::{Verified, with_help};
@@ -13,7 +13,10 @@ pub fn check(problem: &Problem, report: &mut Verified) -> Result<Option<String>>
         .iter()
         .for_each(|warning| report.warning(with_help(warning)));
     if !problem.tests.iter().any(|test| test.name.is_sample()) {
-        report.warning("there is no sample; add one with `judge add-test --sample`");
+        report.warning(match problem.format {
+            Format::Native => "there is no sample; add one with `judge add-test --sample`",
+            _ => "there is no sample",
+        });
     }
     for (index, group) in problem
         .groups
@@ -37,7 +40,10 @@ pub fn check(problem: &Problem, report: &mut Verified) -> Result<Option<String>>
         report.warning("there is no validator, so nothing shows that the inputs are valid");
     }
     let Some(statement) = problem.statements.first() else {
-        report.warning("there is no statement; write statement.md");
+        report.warning(match problem.format {
+            Format::Native => "there is no statement; write statement.md",
+            _ => "there is no statement",
+        });
         return Ok(None);
     };
     if statement.markup != Markup::Markdown {
@@ -53,7 +59,13 @@ pub fn check(problem: &Problem, report: &mut Verified) -> Result<Option<String>>
     {
         report.error(format!("{name}: the statement is empty"));
     }
-    let root = Root::new(&problem.root)?;
+    // A reader may have had to rewrite the statement elsewhere.
+    let copy = problem
+        .unpacked
+        .iter()
+        .map(|copy| copy.path())
+        .find(|copy| statement.path.starts_with(copy));
+    let root = Root::new(copy.unwrap_or(&problem.root))?;
     for event in Parser::new(&text) {
         if let Event::Start(Tag::Image { dest_url, .. }) = event
             && !dest_url.contains(':')

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use engine::{MissingTool, Options, Source, Stop};
-use problem::Submission;
 use problem::text::counted;
+use problem::{Format, Mode, Submission};
 
-use super::expected::unmet;
+use super::expected::{how_far, may_yet_hold, unmet};
 use super::{Row, Verified, with_help};
 use crate::Workshop;
 
@@ -36,6 +36,12 @@ pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
         || (),
         |(), submission| {
             (shop.progress)(&format!("building {}", submission.name));
+            if problem.format != Format::Native
+                && problem.mode != Mode::OutputOnly
+                && let Some(why) = Source::unknown_language(&submission.program, engine.languages())
+            {
+                return Ok(Err(unjudged(submission, true, why)));
+            }
             let source = match Source::read_for(problem, &submission.program, engine.languages()) {
                 Ok(source) => source,
                 Err(error) => return Ok(Err(unjudged(submission, false, error.message))),
@@ -48,11 +54,6 @@ pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
             })
         },
     )?;
-    let options = Options {
-        stop: Stop::AtTimeout,
-        jobs: shop.jobs,
-        ..Options::default()
-    };
     for (submission, source) in problem.submissions.iter().zip(sources) {
         let name = &submission.name;
         let source = match source {
@@ -67,16 +68,33 @@ pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
             }
         };
         (shop.progress)(&format!("judging {name}"));
-        let judgement = engine.judge(problem, &source, &options, &mut |_| {});
+        let judge = |stop| {
+            let options = Options {
+                stop,
+                jobs: shop.jobs,
+                ..Options::default()
+            };
+            engine.judge(problem, &source, &options, &mut |_| {})
+        };
+        let expectation = &submission.expectation;
+        let mut judgement = judge(how_far(expectation, problem.scored));
+        let is_cut_short = (1..problem.tests.len()).contains(&judgement.tests.len());
+        if is_cut_short && may_yet_hold(expectation) && unmet(expectation, &judgement).is_some() {
+            judgement = judge(Stop::Never);
+        }
         let test = judgement.deciding_test().map(|test| test.name.clone());
-        let wanted = unmet(&submission.expectation, &judgement);
+        let wanted = unmet(expectation, &judgement);
         if let Some(wanted) = &wanted {
             let place = test
                 .as_ref()
                 .map(|test| format!(" on {test}"))
                 .unwrap_or_default();
+            let score = judgement
+                .score
+                .map(|score| format!(", with a score of {score}"))
+                .unwrap_or_default();
             let fault = format!(
-                "{name} must get {wanted}, but gets {}{place}: {}",
+                "{name} must get {wanted}, but gets {}{place}{score}: {}",
                 judgement.verdict, judgement.message
             );
             report.error(fault.trim_end_matches([':', ' ']));

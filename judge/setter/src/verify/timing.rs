@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use engine::{Judgement, Options, Source, Stop, TestResult, Verdict};
-use problem::{Expectation, LimitOverrides, Problem, Submission, Time};
+use problem::{Expectation, LimitOverrides, Problem, Submission, Time, TimedRuns, Timing};
 
 use super::Verified;
 use crate::Workshop;
@@ -15,10 +15,36 @@ const FAST_MARGIN: f64 = 2.0;
 const SLOW_MARGIN: f64 = 1.5;
 const ROUNDING: Duration = Duration::from_millis(500);
 
-fn slowest(judgement: &Judgement) -> Option<(Duration, &TestResult)> {
-    judgement
+/// The package's rules, or else ours.
+fn timing_of(problem: &Problem) -> Timing {
+    let all_of = |expected: Expectation| {
+        let fitting = problem
+            .submissions
+            .iter()
+            .filter(|submission| submission.expectation == expected);
+        fitting
+            .map(|submission| TimedRuns {
+                submission: submission.name.clone(),
+                scopes: vec![String::new()],
+            })
+            .collect()
+    };
+    problem.timing.clone().unwrap_or_else(|| Timing {
+        pending: false,
+        fast_margin: FAST_MARGIN,
+        slow_margin: SLOW_MARGIN,
+        resolution: ROUNDING,
+        fast: all_of(Expectation::Accepted),
+        slow: all_of(Expectation::TimeLimitExceeded),
+    })
+}
+
+fn slowest<'a>(judgement: &'a Judgement, runs: &TimedRuns) -> Option<(Duration, &'a TestResult)> {
+    let tests = judgement
         .tests
         .iter()
+        .filter(|test| runs.covers(&test.name));
+    tests
         .filter_map(|test| Some((test.report?.cpu, test)))
         .max_by_key(|(cpu, _)| *cpu)
 }
@@ -26,30 +52,37 @@ fn slowest(judgement: &Judgement) -> Option<(Duration, &TestResult)> {
 pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
     let problem = shop.problem;
     let rows = report.submissions.clone();
-    let judged = problem
-        .submissions
-        .iter()
-        .zip(&rows)
-        .filter_map(|(s, row)| Some((s, row.judgement.as_ref()?)));
+    let timing = timing_of(problem);
+    let fast_margin = timing.fast_margin;
+    // A submission that misses its verdict has been reported, and says nothing about the limit.
+    let judged = |runs: &TimedRuns| {
+        let mut all = problem.submissions.iter().zip(&rows);
+        let (submission, row) =
+            all.find(|(submission, row)| submission.name == runs.submission && row.ok)?;
+        Some((submission, row.judgement.as_ref()?))
+    };
     let limit_of = |judgement: &Judgement| problem.limits.of(&judgement.language).time;
 
     // Languages with a limit of their own are weighed against that.
-    let mut accepted: Vec<_> = (judged.clone())
-        .filter(|(submission, judgement)| {
-            submission.expectation == Expectation::Accepted
-                && judgement.verdict == Verdict::Accepted
-        })
-        .filter_map(|(submission, judgement)| {
-            Some((limit_of(judgement), slowest(judgement)?, &submission.name))
+    let mut accepted: Vec<_> = timing
+        .fast
+        .iter()
+        .filter_map(|runs| {
+            let (submission, judgement) = judged(runs)?;
+            Some((
+                limit_of(judgement),
+                slowest(judgement, runs)?,
+                &submission.name,
+            ))
         })
         .collect();
     accepted.sort_by_key(|&(limit, (cpu, _), _)| (limit, std::cmp::Reverse(cpu)));
     accepted.dedup_by_key(|(limit, ..)| *limit);
     for (limit, (cpu, test), name) in accepted {
-        let needed = cpu.mul_f64(FAST_MARGIN);
+        let needed = cpu.mul_f64(fast_margin);
         let relation = if needed <= limit.0 { "<=" } else { ">" };
         let sum = format!(
-            "{name} takes {} on {}: {FAST_MARGIN} x {0} = {} {relation} the limit of {limit}",
+            "{name} takes {} on {}: {fast_margin} x {0} = {} {relation} the limit of {limit}",
             Time(cpu),
             test.name,
             Time(needed)
@@ -59,21 +92,26 @@ pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
         }
         report.timing.push(sum);
         if limit == problem.limits.base.time {
-            let suggested = ROUNDING * needed.div_duration_f64(ROUNDING).ceil().max(1.0) as u32;
+            let suggested = timing.limit_for(cpu);
             report.suggested_time_limit_ms = Some(suggested.as_millis() as u64);
         }
     }
 
-    for (submission, judgement) in judged {
-        if submission.expectation == Expectation::TimeLimitExceeded
-            && judgement.verdict == Verdict::TimeLimit
-        {
-            measure_slow(shop, submission, judgement, limit_of(judgement), report)?;
+    for runs in &timing.slow {
+        if let Some((submission, judgement)) = judged(runs) {
+            measure_slow(
+                shop,
+                submission,
+                judgement,
+                runs,
+                timing.slow_margin,
+                report,
+            )?;
         }
     }
     if let Some(millis) = report.suggested_time_limit_ms {
-        let (suggested, step) = (Time(Duration::from_millis(millis)), Time(ROUNDING));
-        report.timing.push(format!("suggested limit: {suggested} ({FAST_MARGIN} x the slowest accepted run, rounded up to {step})"));
+        let (suggested, step) = (Time(Duration::from_millis(millis)), Time(timing.resolution));
+        report.timing.push(format!("suggested limit: {suggested} ({fast_margin} x the slowest accepted run, rounded up to {step})"));
     }
     Ok(None)
 }
@@ -83,20 +121,27 @@ fn measure_slow(
     shop: Workshop,
     submission: &Submission,
     first: &Judgement,
-    limit: Time,
+    runs: &TimedRuns,
+    slow_margin: f64,
     report: &mut Verified,
 ) -> Result<()> {
     let name = &submission.name;
     (shop.progress)(&format!("timing {name}"));
-    let from = first.deciding_test().map(|test| &test.name);
+    let limit = shop.problem.limits.of(&first.language).time;
+    let timeout = first
+        .tests
+        .iter()
+        .find(|test| test.outcome.verdict == Verdict::TimeLimit && runs.covers(&test.name));
+    let from = timeout.map(|test| &test.name);
     let tests = shop
         .problem
         .tests
         .iter()
         .skip_while(|test| Some(&test.name) != from)
+        .filter(|test| runs.covers(&test.name))
         .cloned()
         .collect();
-    let generous = Time(limit.0.mul_f64(SLOW_MARGIN));
+    let generous = Time(limit.0.mul_f64(slow_margin));
     let limits = LimitOverrides {
         time: Some(generous),
         ..LimitOverrides::default()
@@ -110,13 +155,14 @@ fn measure_slow(
     let again = shop.engine.judge(
         &Problem {
             tests,
+            scored: false,
             ..shop.problem.clone()
         },
         &source,
         &options,
         &mut |_| {},
     );
-    let wanted = format!("{SLOW_MARGIN} x {limit} = {generous}");
+    let wanted = format!("{slow_margin} x {limit} = {generous}");
     if let Some(test) = again
         .tests
         .iter()
@@ -125,7 +171,7 @@ fn measure_slow(
         report
             .timing
             .push(format!("{name} takes over {wanted} on {}", test.name));
-    } else if let Some((cpu, test)) = slowest(&again) {
+    } else if let Some((cpu, test)) = slowest(&again, runs) {
         let sum = format!(
             "{name} takes only {} on {}, under {wanted}",
             Time(cpu),

@@ -1,19 +1,20 @@
 //! A program's source, read whole, and its language.
 
+mod included;
+mod outputs;
+
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use problem::archive::{Unpacked, is_zip};
 use problem::files::{self, Root};
-use problem::{Error, LanguageId, Mode, Problem, ProgramRef, Result, Size, Test, text};
+use problem::{Error, ProgramRef, Result, Size, text};
 
+use crate::build::scripted;
 use crate::{Language, Languages};
 
 const LARGEST: Size = Size::mib(256);
 const MOST_FILES: usize = 2000;
-/// Stands for the language of a submission that is only outputs.
-const OUTPUTS: &str = "output";
 const HEADERS: [&str; 4] = ["h", "hpp", "hh", "hxx"];
 
 /// One file of a [`Source`].
@@ -38,10 +39,18 @@ pub struct Source {
     pub(crate) lone: bool,
     /// What that file is called in the build.
     pub(crate) stem: String,
+    /// The file or class where it starts, if that was declared.
+    pub(crate) entry: Option<String>,
 }
 
 fn language_of<'a>(path: &Path, languages: &'a Languages) -> Option<&'a Arc<Language>> {
     languages.by_extension(path.extension()?.to_str()?)
+}
+
+fn has_scripts(folder: &Path) -> bool {
+    scripted::SCRIPTS
+        .iter()
+        .any(|name| folder.join(name).is_file())
 }
 
 impl Source {
@@ -57,6 +66,7 @@ impl Source {
             files: vec![SourceFile { path, bytes }],
             lone: true,
             stem: "main".into(),
+            entry: None,
         }
     }
 
@@ -81,6 +91,7 @@ impl Source {
                 files,
                 lone: false,
                 stem: String::new(),
+                entry: program.entry.clone(),
             }
             .beside(&program.resources);
         }
@@ -93,7 +104,11 @@ impl Source {
             None if runnable => languages.executable()?,
             None => return Err(unknown_language(path, languages)),
         };
-        Self::single(&name, language.clone(), bytes).beside(&program.resources)
+        Self {
+            entry: program.entry.clone(),
+            ..Self::single(&name, language.clone(), bytes)
+        }
+        .beside(&program.resources)
     }
 
     /// Adds these files at the top, where there is none of the same name.
@@ -110,109 +125,36 @@ impl Source {
         Ok(self)
     }
 
-    /// Reads a submission to a problem. Where outputs are handed in, they may be a file, a folder
-    /// or a zip file.
-    pub fn read_for(
-        problem: &Problem,
-        program: &ProgramRef,
-        languages: &Languages,
-    ) -> Result<Self> {
-        let (read, path) = (Self::read(program, languages), &program.path);
-        let is_text = |source: &Self| {
-            source.language.is_executable()
-                && !matches!(source.files[0].bytes[..], [b'#', b'!', ..] | [0x7F, ..])
+    /// Why a package's program is in no language that is configured, if it is not. In a package
+    /// the executable bit and a `#!` line name no language.
+    pub fn unknown_language(program: &ProgramRef, languages: &Languages) -> Option<String> {
+        if let Some(id) = &program.language {
+            return languages.get(id).err().map(|error| error.message);
+        }
+        let files = match program.path.is_dir() {
+            true => Root::new(&program.path)
+                .and_then(|root| root.files_below(&program.path))
+                .ok()?,
+            false => vec![program.path.clone()],
         };
-        let is_program =
-            program.language.is_some() || read.as_ref().is_ok_and(|source| !is_text(source));
-        if problem.mode != Mode::OutputOnly || is_program || !path.exists() {
-            return read;
-        }
-        let mut language = Language::clone(languages.executable()?);
-        (language.id, language.name) = (LanguageId::new(OUTPUTS), "outputs".into());
-        let mut source = Self::single(&path.display().to_string(), Arc::new(language), Vec::new());
-        if is_zip(path) {
-            let unpacked = Unpacked::unzip(path, &std::env::temp_dir())?;
-            source.files = read_folder(unpacked.path()).map_err(|error| unpacked.retell(error))?;
-        } else if path.is_dir() {
-            source.files = read_folder(path)?;
-        } else {
-            source.files[0].bytes = text::read_bounded(path, LARGEST)?;
-        }
-        Ok(source)
-    }
-
-    /// Whether its files are outputs, and no program.
-    pub fn is_outputs(&self) -> bool {
-        self.language.id.as_str() == OUTPUTS
-    }
-
-    /// The output that was handed in for a test: named as the test, or as its last part if no
-    /// other test shares that. For a problem's only test, any one file will do.
-    pub(crate) fn output_for(&self, test: &Test, tests: &[Test]) -> Option<&[u8]> {
-        let name = Path::new(test.name.as_str());
-        let is_unique = tests
+        let is_known = files
             .iter()
-            .filter(|other| Path::new(other.name.as_str()).file_name() == name.file_name())
-            .count()
-            == 1;
-        let outputs = || {
-            self.files
-                .iter()
-                .filter(|file| file.path.extension().is_none_or(|e| e != "in"))
-        };
-        let found = outputs()
-            .find(|file| file.path.with_extension("").ends_with(name))
-            .or_else(|| {
-                outputs().find(|file| is_unique && file.path.file_stem() == name.file_name())
-            })
-            .or(self
-                .files
-                .first()
-                .filter(|_| self.files.len() == 1 && tests.len() == 1));
-        found.map(|file| &file.bytes[..])
+            .any(|file| language_of(file, languages).is_some());
+        let is_scripted = program.path.is_dir() && has_scripts(&program.path);
+        (!is_known && !is_scripted).then(|| "its language is unknown".into())
     }
 
-    /// This source with the files that a problem adds in its language, if it adds any.
-    pub(crate) fn with_included(&self, problem: &Problem) -> Result<Option<Self>> {
-        let included_for = |language| {
-            problem
-                .included
-                .iter()
-                .find(|included| included.language.as_ref() == language)
-        };
-        let Some(included) = included_for(Some(&self.language.id)).or(included_for(None)) else {
-            return Ok(None);
-        };
-        let (mut source, added) = (self.clone(), read_folder(&included.folder)?);
-        let is_source = |file: &SourceFile| {
-            self.language
-                .extensions
-                .iter()
-                .any(|e| file.path.extension() == Some(e.as_ref()))
-        };
-        if let Some(own) = source
-            .files
-            .first()
-            .filter(|_| self.lone && added.iter().any(is_source))
-        {
-            let own = || {
-                own.path
-                    .file_stem()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned()
-            };
-            source.stem = problem.submission_stem.clone().unwrap_or_else(own);
-        }
-        source
-            .files
-            .retain(|own| self.lone || !added.iter().any(|file| file.path == own.path));
-        source.files.extend(added);
-        Ok(Some(source))
-    }
-
-    /// Reads one of a problem's own programs, with the headers that lie beside a single file.
+    /// Reads one of a problem's own programs: a folder with its scripts, if it has any, or a
+    /// single file with the headers that lie beside it.
     pub fn read_with_headers(program: &ProgramRef, languages: &Languages) -> Result<Self> {
+        if program.language.is_none() && has_scripts(&program.path) {
+            let name = program.path.display().to_string();
+            return Ok(Self {
+                files: read_folder(&program.path)?,
+                lone: false,
+                ..Self::single(&name, scripted::language(languages)?, Vec::new())
+            });
+        }
         let mut source = Self::read(program, languages)?;
         let includes = |file: &SourceFile| contains(&file.bytes, "#include");
         if source.lone && !source.language.is_executable() && source.files.iter().any(includes) {

@@ -1,0 +1,78 @@
+//! A submission to a problem, which may be outputs instead of a program.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use problem::archive::{Unpacked, is_zip};
+use problem::{LanguageId, Mode, Problem, ProgramRef, Result, Test, text};
+
+use super::{LARGEST, Source, read_folder};
+use crate::{Language, Languages};
+
+/// Stands for the language of a submission that is only outputs.
+const OUTPUTS: &str = "output";
+
+impl Source {
+    /// Reads a submission to a problem. Where outputs are handed in, they may be a file, a folder
+    /// or a zip file.
+    pub fn read_for(
+        problem: &Problem,
+        program: &ProgramRef,
+        languages: &Languages,
+    ) -> Result<Self> {
+        let program = &problem.as_declared(program);
+        let (read, path) = (Self::read(program, languages), &program.path);
+        let is_text = |source: &Self| {
+            source.language.is_executable()
+                && !matches!(source.files[0].bytes[..], [b'#', b'!', ..] | [0x7F, ..])
+        };
+        let is_program =
+            program.language.is_some() || read.as_ref().is_ok_and(|source| !is_text(source));
+        if problem.mode != Mode::OutputOnly || is_program || !path.exists() {
+            return read;
+        }
+        let mut language = Language::clone(languages.executable()?);
+        (language.id, language.name) = (LanguageId::new(OUTPUTS), "outputs".into());
+        let mut source = Self::single(&path.display().to_string(), Arc::new(language), Vec::new());
+        if is_zip(path) {
+            let unpacked = Unpacked::unzip(path, &std::env::temp_dir())?;
+            source.files = read_folder(unpacked.path()).map_err(|error| unpacked.retell(error))?;
+        } else if path.is_dir() {
+            source.files = read_folder(path)?;
+        } else {
+            source.files[0].bytes = text::read_bounded(path, LARGEST)?;
+        }
+        Ok(source)
+    }
+
+    /// Whether its files are outputs, and no program.
+    pub fn is_outputs(&self) -> bool {
+        self.language.id.as_str() == OUTPUTS
+    }
+
+    /// The output that was handed in for a test: named as the test, or as its last part if no
+    /// other test shares that. For a problem's only test, any one file will do.
+    pub(crate) fn output_for(&self, test: &Test, tests: &[Test]) -> Option<&[u8]> {
+        let name = Path::new(test.name.as_str());
+        let is_unique = tests
+            .iter()
+            .filter(|other| Path::new(other.name.as_str()).file_name() == name.file_name())
+            .count()
+            == 1;
+        let outputs = || {
+            self.files
+                .iter()
+                .filter(|file| file.path.extension().is_none_or(|e| e != "in"))
+        };
+        let found = outputs()
+            .find(|file| file.path.with_extension("").ends_with(name))
+            .or_else(|| {
+                outputs().find(|file| is_unique && file.path.file_stem() == name.file_name())
+            })
+            .or(self
+                .files
+                .first()
+                .filter(|_| self.files.len() == 1 && tests.len() == 1));
+        found.map(|file| &file.bytes[..])
+    }
+}

@@ -1,0 +1,221 @@
+//! Infers a time limit from a package's submissions, and remembers it in the cache.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use problem::{Checker, Data, Error, Mode, Problem, Submission, Test, Time, Timing};
+
+use crate::cache::Key;
+use crate::{Built, Engine, MissingTool, Options, Source, Stop, Verdict};
+
+const FOLDER: &str = "time-limits";
+
+/// A submission that can run here, and the tests on which it must fit the limit.
+struct Witness<'a> {
+    name: &'a str,
+    source: Source,
+    tests: Vec<Test>,
+}
+
+fn add_data(key: &mut Key, data: &Data) -> Result<()> {
+    let mut hasher = blake3::Hasher::new();
+    io::copy(&mut data.open_raw()?, &mut hasher).map_err(|error| data.error(&error))?;
+    key.add(hasher.finalize().as_bytes());
+    Ok(())
+}
+
+/// By contents, so that a package keeps its limit when it is moved or zipped.
+fn add_test(key: &mut Key, test: &Test) -> Result<()> {
+    let settings = &test.settings;
+    key.add(test.name.as_str())
+        .add(format!("{:?}{:?}", settings.args, settings.checker_args));
+    for (name, data) in &settings.files {
+        add_data(key.add_path(name), data)?;
+    }
+    std::iter::once(&test.input)
+        .chain(&test.answer)
+        .try_for_each(|data| add_data(key, data))
+}
+
+/// A cache may be shared by hosts of different speeds.
+fn processor() -> String {
+    let all = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = all
+        .lines()
+        .find(|line| line.starts_with("model name") || line.starts_with("CPU part"));
+    model.unwrap_or_default().to_owned()
+}
+
+impl Engine {
+    /// Gives a problem whose package states no time limit the one that its submissions imply on
+    /// this host. Running them is announced to `progress`, and happens once for the same
+    /// submissions, toolchains, tests and margins.
+    pub fn settle_time_limit(
+        &self,
+        problem: &mut Problem,
+        jobs: NonZeroUsize,
+        progress: &dyn Fn(&str),
+    ) -> Result<()> {
+        let Some(timing) = problem.timing.clone().filter(|timing| timing.pending) else {
+            return Ok(());
+        };
+        problem.require_tests()?;
+        let mut key = self.conditions(problem, &timing)?;
+        let mut witnesses = Vec::new();
+        for submission in &problem.submissions {
+            witnesses.extend(self.witness(problem, &timing, submission, &mut key, progress)?);
+        }
+        let file = self.cache.root().join(FOLDER).join(key.name());
+        let remembered = std::fs::read_to_string(&file)
+            .ok()
+            .and_then(|text| text.parse::<Time>().ok());
+        let limit = match remembered {
+            Some(limit) => limit,
+            None => {
+                let limit = timing.limit_for(self.slowest_run(problem, witnesses, jobs, progress)?);
+                let folder = file.parent().unwrap_or(&file);
+                std::fs::create_dir_all(folder)?;
+                let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+                write!(draft, "{}s", limit.as_secs_f64())?;
+                draft.persist(&file)?;
+                Time(limit)
+            }
+        };
+        problem.limits.base.time = limit;
+        problem.timing = Some(Timing {
+            pending: false,
+            ..timing
+        });
+        Ok(())
+    }
+
+    /// All that decides the limit, apart from the submissions.
+    fn conditions(&self, problem: &Problem, timing: &Timing) -> Result<Key> {
+        let mut key = Key::default();
+        let limits = (
+            &problem.limits,
+            problem.passes,
+            timing.fast_margin,
+            timing.resolution,
+        );
+        key.add(processor()).add(format!("{limits:?}"));
+        // Only a validator that talks to a submission, or feeds it, bears on its time.
+        match (&problem.mode, &problem.checker) {
+            (Mode::Interactive(program, _), _) => {
+                key.add_path(&self.build_tool(program, &problem.secrets())?.dir)
+            }
+            (_, Checker::Program(program, _)) if problem.passes > 1 => {
+                key.add_path(&self.build_tool(program, &problem.secrets())?.dir)
+            }
+            _ => &mut key,
+        };
+        problem
+            .tests
+            .iter()
+            .try_for_each(|test| add_test(&mut key, test))?;
+        Ok(key)
+    }
+
+    fn witness<'a>(
+        &self,
+        problem: &Problem,
+        timing: &Timing,
+        submission: &'a Submission,
+        key: &mut Key,
+        progress: &dyn Fn(&str),
+    ) -> Result<Option<Witness<'a>>> {
+        let name = &submission.name;
+        let runs: Vec<_> = timing
+            .fast
+            .iter()
+            .filter(|runs| runs.submission == *name)
+            .collect();
+        if runs.is_empty()
+            || Source::unknown_language(&submission.program, &self.languages).is_some()
+        {
+            return Ok(None);
+        }
+        // What is wrong with a submission is for `verify` to say.
+        let Ok(source) = Source::read(&submission.program, &self.languages) else {
+            return Ok(None);
+        };
+        progress(&format!("inferring the time limit: building {name}"));
+        let program = match self.build_for(problem, &source) {
+            Ok(Built::Ready(program)) => program,
+            Err(error) if !error.is::<MissingTool>() => return Err(error),
+            _ => return Ok(None),
+        };
+        // A build's name is the hash of its source, its flags and its toolchain.
+        key.add(
+            program
+                .dir
+                .file_name()
+                .unwrap_or_default()
+                .as_encoded_bytes(),
+        );
+        for runs in &runs {
+            key.add(format!("{:?}", runs.scopes));
+        }
+        for file in program.data.iter() {
+            key.add(&file.bytes);
+        }
+        let tests = problem
+            .tests
+            .iter()
+            .filter(|test| runs.iter().any(|runs| runs.covers(&test.name)));
+        Ok(Some(Witness {
+            name,
+            source,
+            tests: tests.cloned().collect(),
+        }))
+    }
+
+    fn slowest_run(
+        &self,
+        problem: &Problem,
+        witnesses: Vec<Witness>,
+        jobs: NonZeroUsize,
+        progress: &dyn Fn(&str),
+    ) -> Result<Duration> {
+        let options = Options {
+            stop: Stop::AtTimeout,
+            jobs,
+            ..Options::default()
+        };
+        let mut slowest = None;
+        for Witness {
+            name,
+            source,
+            tests,
+        } in witnesses
+        {
+            progress(&format!("inferring the time limit: running {name}"));
+            let problem = Problem {
+                tests,
+                scored: false,
+                ..problem.clone()
+            };
+            let judgement = self.judge(&problem, &source, &options, &mut |_| {});
+            ensure!(!crate::interrupt::requested(), "interrupted");
+            if judgement.verdict == Verdict::JudgeError {
+                bail!(
+                    "the time limit cannot be inferred, since {name} gets JE: {}",
+                    judgement.message
+                );
+            }
+            // One that never ends says nothing about the limit.
+            if judgement
+                .tests
+                .iter()
+                .all(|test| test.outcome.verdict != Verdict::TimeLimit)
+            {
+                slowest = slowest.max(judgement.reports().map(|report| report.cpu).max());
+            }
+        }
+        let message = "the package states no time limit, and has no submission that runs here to infer one from";
+        let help = "write the seconds into a file .timelimit, or use --time-limit".to_owned();
+        Ok(slowest.ok_or_else(|| Error::in_file(&problem.root, message).help(help))?)
+    }
+}
