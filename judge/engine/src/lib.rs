@@ -18,6 +18,7 @@ mod protocol;
 mod result;
 mod score;
 mod source;
+mod time_limit;
 mod toolchain;
 mod treatment;
 mod trial;

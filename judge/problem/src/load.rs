@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::archive::{Unpacked, is_zip};
 use crate::files::Root;
 use crate::locate::split_number;
-use crate::{CONFIG_FILE, Error, LanguageId, Problem, Result, fps, native, plain, polygon};
+use crate::{CONFIG_FILE, Error, LanguageId, Problem, Result, fps, icpc, native, plain, polygon};
 
 /// What a reader may need besides the package.
 #[derive(Clone, Copy)]
@@ -42,6 +42,7 @@ pub(crate) fn is_package_folder(path: &Path) -> bool {
     path.join(CONFIG_FILE).exists()
         || path.join(polygon::DESCRIPTOR).exists()
         || path.join("tests").is_dir()
+        || icpc::is_package(path)
 }
 
 impl Problem {
@@ -111,11 +112,15 @@ fn read_package(
 
 fn read_folder(root: &Root, loading: Loading, local: bool) -> Result<Problem> {
     let has = |name| root.path.join(name).symlink_metadata().is_ok();
-    if !has(CONFIG_FILE) && has(polygon::DESCRIPTOR) {
-        return polygon::read(root, loading);
+    if has(CONFIG_FILE) {
+        native::read(root, loading.languages, local)
+    } else if has(polygon::DESCRIPTOR) {
+        polygon::read(root, loading)
+    } else if icpc::is_package(&root.path) && !plain::is_hydro_export(&root.path) {
+        icpc::read(root, loading)
+    } else if root.path.join("tests").is_dir() && !plain::has_foreign_settings(&root.path) {
+        native::read(root, loading.languages, local)
+    } else {
+        plain::read(root)
     }
-    if has(CONFIG_FILE) || root.path.join("tests").is_dir() {
-        return native::read(root, loading.languages, local);
-    }
-    plain::read(root)
 }

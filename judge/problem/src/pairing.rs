@@ -103,7 +103,8 @@ pub fn pair_files(files: Vec<PathBuf>) -> (Vec<Pair>, Vec<PathBuf>) {
         let several = family.len() > 1;
         for (_, input) in family {
             // Inputs that differ only in case each need the answer of their exact name.
-            let fits = |answer: &Path| !several || answer.file_stem() == input.file_stem();
+            let fits =
+                |answer: &Path| !several || answer.with_extension("") == input.with_extension("");
             let position = answers.iter().position(|(_, answer)| fits(answer));
             let answer = position.map(|position| answers.remove(position).1);
             let numbered = input

@@ -158,6 +158,17 @@ fn a_checker_among_the_tests_is_used() {
 }
 
 #[test]
+fn a_folder_called_tests_does_not_hide_a_checker() {
+    let folder = workplace();
+    folder
+        .write("p/tests/1.in", "1 2")
+        .write("p/tests/1.out", "3");
+    folder
+        .write("p/spj.c", at_least_checker(3, 2))
+        .expect_at_least_three("p", "tests/1");
+}
+
+#[test]
 fn what_could_change_a_verdict_is_never_ignored() {
     for (name, contents, phrase) in [
         ("checker.c", "int main() {}", "cannot be told"),

@@ -104,6 +104,11 @@ pub fn read<'a>(
     let answers = Pattern::read(package, testset, "answer-path-pattern")?;
     let width = nodes.len().to_string().len().max(2);
     let testset_name = attribute(testset, "name").unwrap_or("tests");
+    let shared = TestSettings {
+        validator_args: vec!["--testset".into(), testset_name.into()],
+        ..TestSettings::default()
+    };
+    problem.folders = vec![(String::new(), GroupId(0), Arc::new(shared.clone()))];
     let mut calls = HashMap::new();
     for (index, &node) in nodes.iter().enumerate() {
         let number = index + 1;
@@ -149,12 +154,12 @@ pub fn read<'a>(
             );
             return Err(package.error(node, message));
         }
-        let mut validator_args = vec!["--testset", testset_name];
-        validator_args.extend(
-            attribute(node, "group")
-                .into_iter()
-                .flat_map(|group| ["--group", group]),
-        );
+        let mut settings = shared.clone();
+        if let Some(group) = attribute(node, "group") {
+            settings
+                .validator_args
+                .extend(["--group".into(), group.into()]);
+        }
         let folder = if node.attribute("sample") == Some("true") {
             "sample"
         } else {
@@ -165,10 +170,7 @@ pub fn read<'a>(
             input: Data::File(input.unwrap_or_else(|| package.root.path.join(relative))),
             answer: answer.map(Data::File),
             group: GroupId(0),
-            settings: Arc::new(TestSettings {
-                validator_args: validator_args.into_iter().map(Into::into).collect(),
-                ..TestSettings::default()
-            }),
+            settings: Arc::new(settings),
         });
     }
     problem.stress_recipes = stress_recipes(programs, &nodes);
