@@ -45,6 +45,40 @@ impl Context {
 
     /// Reads the problem that the user means, without showing its warnings.
     pub fn read_problem(&self, name: &Path) -> problem::Result<Problem> {
+        self.completed(self.read_with(name, Problem::load)??)
+    }
+
+    /// Reads every problem of a package, without making the tests that they lack.
+    pub fn read_problems(&self, name: &Path) -> Vec<problem::Result<Problem>> {
+        self.read_with(name, Problem::load_all)
+            .unwrap_or_else(|error| vec![Err(error)])
+    }
+
+    /// The problem with the tests that its package describes but lacks.
+    pub fn completed(&self, mut problem: Problem) -> problem::Result<Problem> {
+        if problem.missing == problem::Missing::default() {
+            return Ok(problem);
+        }
+        let made = self.with_engine(|engine| {
+            let bar = terminal::Progress::new("");
+            setter::complete(engine, &mut problem, self.jobs(), &|doing| bar.set(doing))
+        });
+        if let Err(error) = made {
+            let message = format!("cannot make the tests that it lacks: {error:#}");
+            let error = problem::Error::in_file(&problem.root, message);
+            return Err(problem
+                .unpacked
+                .iter()
+                .fold(error, |error, files| files.retell(error)));
+        }
+        Ok(problem)
+    }
+
+    fn read_with<T>(
+        &self,
+        name: &Path,
+        read: fn(&Path, problem::Loading) -> T,
+    ) -> problem::Result<T> {
         let temp_dir = || match self.engine() {
             Ok(engine) => Ok(engine.host().work_dir().to_owned()),
             Err(error) => Err(problem::Error::new(format!("{error:#}"))),
@@ -53,11 +87,34 @@ impl Context {
             languages: &self.languages.ids(),
             temp_dir: &temp_dir,
         };
-        Problem::load(&problem::locate(name, &self.flags.problems)?, loading)
+        Ok(read(&problem::locate(name, &self.flags.problems)?, loading))
     }
 
-    /// Reads the problem that the user means.
+    /// Reads the problem that the user means, and infers its time limit if it states none.
     pub fn problem(&self, name: &Path) -> Result<Problem> {
+        let mut problem = self.untimed_problem(name)?;
+        self.settle_time_limit(&mut problem)?;
+        Ok(problem)
+    }
+
+    /// Reads the problem that the user means, to be judged under these limits of theirs.
+    pub fn problem_under(&self, name: &Path, limits: problem::LimitOverrides) -> Result<Problem> {
+        match limits.time {
+            Some(_) => self.untimed_problem(name),
+            None => self.problem(name),
+        }
+    }
+
+    pub fn settle_time_limit(&self, problem: &mut Problem) -> Result<()> {
+        if !problem.lacks_time_limit() {
+            return Ok(());
+        }
+        let (engine, bar) = (self.engine()?, terminal::Progress::new(""));
+        engine.settle_time_limit(problem, self.jobs(), &|doing| bar.set(doing))
+    }
+
+    /// Reads the problem that the user means, for a job that does not need its time limit.
+    pub fn untimed_problem(&self, name: &Path) -> Result<Problem> {
         const MOST_SHOWN: usize = 5;
         let problem = self.read_problem(name)?;
         problem
@@ -76,7 +133,7 @@ impl Context {
     /// Reads a problem in order to change it. Other writers wait until the lock is dropped.
     pub fn problem_to_change(&self, name: &Path) -> Result<(Problem, setter::Lock)> {
         let lock = setter::Lock::take(&problem::locate(name, &self.flags.problems)?)?;
-        let problem = self.problem(name)?;
+        let problem = self.untimed_problem(name)?;
         if problem.format != problem::Format::Native || !problem.unpacked.is_empty() {
             let help = "convert it with `judge import`".to_owned();
             return Err(problem::Error::in_file(

@@ -1,5 +1,6 @@
 //! A problem, whatever format it came from.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -71,12 +72,26 @@ pub struct Problem {
     pub validators: Vec<Validator>,
     /// The families of generated tests.
     pub recipes: Vec<Recipe>,
+    /// Generator calls that only `stress` uses, where there are no recipes.
+    pub stress_recipes: Vec<Recipe>,
+    /// The inputs and answers that have to be made before it is judged.
+    pub missing: crate::Missing,
+    /// What is done to submissions in some languages.
+    pub treatments: BTreeMap<LanguageId, crate::Treatment>,
     /// The folder of the submissions that come with it.
     pub submissions_dir: Option<PathBuf>,
     /// The submissions that come with it.
     pub submissions: Vec<Submission>,
     /// The solution that was chosen to write answers.
     pub reference: Option<ProgramRef>,
+    /// How submissions are built.
+    pub build_rules: crate::BuildRules,
+    /// How the time limit follows from the submissions, if the package says.
+    pub timing: Option<crate::Timing>,
+    /// Whether a score that is out of bounds, missing or uncalled for is JE.
+    pub strict_scores: bool,
+    /// Outputs on which the checker's verdict is known.
+    pub output_examples: Vec<crate::OutputExample>,
     /// Oddities that do not stop it from being judged.
     pub warnings: Vec<Error>,
     /// The temporary folders that its files are in.
@@ -140,6 +155,8 @@ pub struct ProgramRef {
     pub language: Option<LanguageId>,
     /// Files from elsewhere in the package that go beside it, such as `testlib.h`.
     pub resources: Vec<PathBuf>,
+    /// The file or class where it starts, if that is not to be told from its files.
+    pub entry: Option<String>,
 }
 
 impl ProgramRef {
@@ -149,6 +166,7 @@ impl ProgramRef {
             path: path.into(),
             language: None,
             resources: Vec::new(),
+            entry: None,
         }
     }
 }
@@ -223,9 +241,16 @@ impl Problem {
             invalid_inputs: Vec::new(),
             validators: Vec::new(),
             recipes: Vec::new(),
+            stress_recipes: Vec::new(),
+            missing: crate::Missing::default(),
+            treatments: BTreeMap::new(),
             submissions_dir: None,
             submissions: Vec::new(),
             reference: None,
+            build_rules: crate::BuildRules::default(),
+            timing: None,
+            strict_scores: false,
+            output_examples: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -316,6 +341,9 @@ impl Problem {
     pub fn any_solution(&self) -> Result<&ProgramRef> {
         let first = || self.accepted().next().map(|submission| &submission.program);
         self.reference.as_ref().or_else(first).ok_or_else(|| {
+            if !matches!(self.format, Format::Native | Format::Icpc) {
+                return Error::new(format!("the package {} has no accepted solution", self.id));
+            }
             let folder = self
                 .submissions_dir
                 .clone()

@@ -101,9 +101,12 @@ impl Programs {
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
     let mut problem = match &args.problem {
-        Some(name) => context.problem(name)?,
+        Some(name) => context.problem_under(name, args.limits.into())?,
         None => Problem::blank("stress", Path::new("")),
     };
+    if problem.recipes.is_empty() {
+        problem.recipes = std::mem::take(&mut problem.stress_recipes);
+    }
     args.programs.apply(&mut problem)?;
     let submission = ProgramRef {
         language: args.language.map(LanguageId::new),
