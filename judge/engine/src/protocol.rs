@@ -213,6 +213,10 @@ fn icpc(status: i32, run: &Execution, absolute: bool) -> Result<Outcome> {
         .unwrap_or(run.stderr.clone());
     match (status, read(MULTIPLIER)?, read(SCORE)?) {
         (42, Some(_), Some(_)) => bail!("wrote both score.txt and score_multiplier.txt"),
+        // In a package, an output that earns nothing is accepted all the same.
+        (42, Some(fraction), None) if absolute && number(&fraction)? == 0.0 => {
+            Ok(scored(0.0, &message, absolute))
+        }
         (42, Some(fraction), None) => Ok(partial(number(&fraction)?, &message)),
         (42, None, Some(score)) => Ok(scored(number(&score)?, &message, absolute)),
         (42, None, None) => Ok(Outcome::new(Verdict::Accepted, message)),

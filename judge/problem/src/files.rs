@@ -163,6 +163,7 @@ pub fn missing(path: &Path, error: &std::io::Error) -> Error {
     let neighbours = entries(parent).unwrap_or_default();
     let names = neighbours
         .iter()
+        .filter(|neighbour| neighbour.file_name() != path.file_name())
         .filter_map(|path| path.file_name()?.to_str());
     let help = (path.file_name().filter(|_| !path.exists()))
         .and_then(|name| did_you_mean(&name.to_string_lossy(), names))

@@ -25,11 +25,13 @@ pub fn language(languages: &Languages) -> Result<Arc<Language>> {
     // From Python's entry come the way past its shim, and the signs of a crash.
     let python = languages.get(&LanguageId::new("python3"));
     let base = python.or_else(|_| languages.executable())?;
-    // Archives lose the executable bit.
+    // Archives lose the executable bit, and the box may set it only on a copy of its own.
     let build = format!(
-        "set -e; chmod -R u+x ./*; if [ -f build ]; then ./build; fi; \
+        "set -e; mkdir .copy; \
+         for file in *; do [ \"$file\" = {OUT} ] || cp -R \"./$file\" .copy/; done; \
+         cd .copy; chmod -R u+wx .; if [ -f build ]; then ./build; fi; \
          [ -f run ] || (echo 'there is no file `run` after the build' >&2; exit 1); \
-         for file in *; do [ \"$file\" = {OUT} ] || cp -RL \"./$file\" {OUT}/; done"
+         cp -RL ./* ../{OUT}/"
     );
     let installed = TOOLS.into_iter().filter(|tool| which(tool, None).is_some());
     Ok(Arc::new(Language {
