@@ -265,3 +265,42 @@ fn a_program_that_hangs_leaves_no_test() {
 fn a_program_that_floods_leaves_no_test() {
     misbehaving("head -c 600000000 /dev/zero", "of output");
 }
+
+#[test]
+fn an_answer_is_never_taken_for_an_input_or_ignored() {
+    let folder = Folder::with_draft();
+    folder.write("in/1.in", "1\n5\n").write("in/1.ans", "6\n");
+    folder
+        .judge("add-test p in/1.in")
+        .expect(1, &["the checker gives its answer WA"]);
+    folder
+        .judge("add-test p in/1.ans")
+        .expect(2, &["named as an answer"]);
+    folder
+        .write("more/1.txt", "1\n5\n")
+        .write("more/1_ans.txt", "5\n")
+        .write("more/README", "");
+    assert_eq!(
+        folder.judge("add-test p more --json").json()["added"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+}
+
+#[test]
+fn generate_keeps_an_edited_answer_whose_input_is_gone() {
+    let folder = Folder::with_draft();
+    folder
+        .remove("p/tests/secret/random-01.in")
+        .judge("generate p")
+        .expect(0, &["1 written"]);
+    folder
+        .remove("p/tests/secret/random-01.in")
+        .write("p/tests/secret/random-01.ans", "mine\n");
+    folder
+        .judge("generate p")
+        .expect(2, &["random-01.ans: file exists"]);
+    assert_eq!(folder.read("p/tests/secret/random-01.ans"), "mine\n");
+}

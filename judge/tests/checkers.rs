@@ -64,6 +64,12 @@ fn what_a_protocol_does_not_define_is_a_judge_error() {
             "JE",
         ),
         ("icpc", "cmp -s - $2 && test -d $3 && exit 42", "AC"),
+        ("testlib", "if then", "JE"),
+        (
+            "testlib",
+            "echo 'wrong answer found std::bad_alloc' >&2; exit 1",
+            "WA",
+        ),
         ("icpc", "exit 43", "WA"),
         ("icpc", "exit 0", "JE"),
         (

@@ -16,6 +16,7 @@ int main(int count, char **args) {
     if (count < 4 || fscanf(fopen(args[1], "r"), "%15s %ld", mode, &n) != 2) return 1;
     if (!strcmp(mode, "crash")) return *(volatile int *)0;
     if (!strcmp(mode, "deaf")) close(0);
+    if (!strcmp(mode, "sleepy")) sleep(2);
     printf("%ld\n", n);
     for (int i = 0; !strcmp(mode, "chatty") && i < 1 << 18; i++) puts("more");
     fflush(stdout);
@@ -26,6 +27,7 @@ int main(int count, char **args) {
         printf("%ld\n", n); fflush(stdout);
     }
     if (scanf("%ld", &reply) == 1 && reply == 2 * n) return 42;
+    if (!strcmp(mode, "sleepy")) sleep(1);
     puts("-1"); fflush(stdout);
     return 43;
 }
@@ -155,6 +157,12 @@ fn a_failure_comes_with_the_dialogue_and_a_hint() {
 fn waiting_for_the_interactor_is_not_idleness() {
     let echo = format!(r#"while (scanf("%ld", &n) == 1) {{ {RIGHT} }}"#);
     assert_eq!(judge("long", &echo, "2s", 1, "")["verdict"], "AC");
+    for (body, verdict) in [
+        (format!("{READ} {RIGHT}"), "AC"),
+        (format!("{READ} {WRONG} abort();"), "WA"),
+    ] {
+        assert_eq!(judge("sleepy", &body, "100ms", 1, "")["verdict"], verdict);
+    }
 }
 
 #[test]

@@ -392,3 +392,19 @@ fn submissions_in_rust_and_c_get_their_folders_verdict() {
 fn submissions_in_other_languages_get_their_folders_verdict() {
     judge_submissions(|extension| !matches!(extension, "rs" | "c"));
 }
+
+#[test]
+fn a_broken_runtime_is_not_the_contestants_fault() {
+    let folder = Folder::with_sum("");
+    folder.write("crash.sh", "exit 1");
+    for (runtime, status, verdict) in [("sh", 1, "RE"), ("false", 3, "JE")] {
+        folder.write("own.toml", format!("[shell]\nextensions = ['sh']\nrun = '{runtime} {{program}}/{{main}}'\nhello = 'echo hello'"));
+        let ran = Ran::of(
+            folder
+                .command("run sum crash.sh --json")
+                .env("JUDGE_LANGUAGES", "own.toml"),
+            b"",
+        );
+        assert_eq!(ran.expect(status, &[]).json()["verdict"], verdict);
+    }
+}

@@ -125,3 +125,16 @@ fn the_jurys_faults_are_not_counterexamples() {
         .judge("stress --generator missing --reference sum.c sum.c")
         .expect(2, &["missing"]);
 }
+
+#[test]
+fn a_long_search_reports_only_what_the_usual_build_repeats() {
+    let folder = Folder::with_sum("");
+    // Without a loader, which is to say statically linked, it is wrong on every input.
+    let source = SUM_C.replace("a + b", "a + b + (a == 9 || !getauxval(AT_BASE))");
+    folder.write("mine.c", format!("#include <sys/auxv.h>\n{source}"));
+    folder.write("gen", "#!/bin/sh\nsleep 0.3; echo $1 1\n");
+    let found = folder.judge(&format!(
+        "stress --generator gen --args {{1..9}} --reference sum.c mine.c --jobs 1 {PATIENT}"
+    ));
+    assert_eq!(found.expect(1, &[]).json()["input"], "9 1\n");
+}

@@ -192,3 +192,30 @@ fn input_and_output_can_be_named_files() {
         assert_eq!(result["verdict"], verdict, "{script}: {result}");
     }
 }
+
+#[test]
+fn the_setters_tools_respect_groups_and_partial_scores() {
+    let folder = with_subtasks("[checker]\nprogram = 'check'\nprotocol = 'cms'");
+    folder.edit(
+        "sum/problem.toml",
+        "points = 30",
+        "points = 30\nchecker_args = 'strict'",
+    );
+    folder.write(
+        "sum/check",
+        "#!/bin/sh\ncmp -s $2 $3 || [ -z \"$4\" ] && echo 1 || echo 0.5\n",
+    );
+    folder
+        .write("sum/submissions/accepted/sum.c", SUM_C)
+        .write("zero", "#!/bin/sh\necho 0\n");
+    folder
+        .judge("stress sum zero --for 1ms")
+        .expect(1, &["the test secret/b/20", "only 0.5 of the score"]);
+    folder
+        .write("new", "7 7\n")
+        .judge("add-test sum new")
+        .expect(2, &["secret/a, secret/b, secret/c"]);
+    folder
+        .judge("add-test sum new --name secret/a/new")
+        .expect(0, &[]);
+}

@@ -8,7 +8,8 @@ use crate::measure::{Table, Target, side_by_side, time};
 use crate::speed::SUM_CPP;
 
 const TESTS: usize = 500;
-const SEARCH: Duration = Duration::from_secs(5);
+/// As long as `judge stress` searches by default.
+const SEARCH: Duration = Duration::from_secs(30);
 
 /// Appends a byte to the file `calls` if there is one, which is how `oj`'s inputs are counted.
 const GENERATOR: &str = r#"#include <cstdio>
@@ -132,8 +133,8 @@ fn stress(table: &mut Table, folder: &Folder) {
     // Its start is left out.
     std::thread::sleep(Duration::from_secs(2));
     let before = folder.read("calls").len();
-    std::thread::sleep(SEARCH);
-    let theirs = (folder.read("calls").len() - before) as f64 / SEARCH.as_secs_f64();
+    std::thread::sleep(SEARCH / 3);
+    let theirs = (folder.read("calls").len() - before) as f64 / (SEARCH / 3).as_secs_f64();
     assert!(
         child.try_wait().unwrap().is_none() && theirs > 0.0,
         "oj stopped"

@@ -104,18 +104,39 @@ fn says(stderr: &str, phrases: &[String]) -> bool {
     phrases.iter().any(|phrase| end.contains(phrase))
 }
 
-/// Whether a program that exited did so through a panic or an uncaught exception.
+/// Whether a tool that exited did so through a panic or an uncaught exception.
 pub fn crashed(program: &Program, status: i32, stderr: &str) -> bool {
-    // A shell's statuses for a command that it could not run.
-    let not_found = program.language.is_executable() && matches!(status, 126 | 127);
+    // After a verdict, the message may quote whatever the contestant printed.
+    if status == 0
+        || ["wrong answer ", "wrong output format "]
+            .iter()
+            .any(|start| stderr.starts_with(start))
+    {
+        return false;
+    }
     let language = &program.language;
-    status != 0
-        && (not_found
-            || says(stderr, &language.out_of_memory)
-            || language
-                .crash
-                .iter()
-                .any(|phrase| format!("\n{stderr}").contains(phrase)))
+    // A language without words for a crash dies of a signal instead.
+    let has_words = !language.crash.is_empty();
+    (language.is_executable() && script_failed(status, stderr))
+        || (has_words && says(stderr, &language.out_of_memory))
+        || language
+            .crash
+            .iter()
+            .any(|phrase| format!("\n{stderr}").contains(phrase))
+}
+
+/// Whether a shell could not run a command, or complains of a line of its script.
+fn script_failed(status: i32, stderr: &str) -> bool {
+    let is_complaint = |line: &str| {
+        let after_path = line
+            .split_once("/main: ")
+            .filter(|(path, _)| path.starts_with('/') && !path.contains(' '));
+        after_path.is_some_and(|(_, rest)| {
+            rest.trim_start_matches("line ")
+                .starts_with(|c: char| c.is_ascii_digit())
+        }) || line.contains(": can't open file '")
+    };
+    matches!(status, 126 | 127) || stderr.lines().any(is_complaint)
 }
 
 /// The message, followed by the end of standard error if there is any.

@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 use rustix::event::{PollFd, PollFlags};
 use sandbox::{Capture, Ending, Report, Running, output_pipe};
 
-use crate::execute::Opened;
+use crate::execute::{Opened, wall_limit};
 
 const TICK: Duration = Duration::from_millis(10);
 /// A side that has neither computed nor spoken for this long is waiting for the other.
@@ -179,6 +179,7 @@ pub fn converse(
     let mut buffer = vec![0; 64 << 10];
     // How long nothing has happened: just now, and in all.
     let (mut quiet, mut idle) = (Duration::ZERO, Duration::ZERO);
+    let mut rested = Duration::ZERO;
     let mut abandoned = false;
     let (program_report, interactor_report) = loop {
         let ready = wait(&sides)?;
@@ -216,6 +217,12 @@ pub fn converse(
             || boxes.iter().any(|opened| opened.sandbox.is_busy())
         {
             quiet = Duration::ZERO;
+        } else if interactor.sandbox.is_resting() {
+            // It is not waiting for the program, so this time is on its own account.
+            (quiet, rested) = (Duration::ZERO, rested + TICK);
+            if rested > wall_limit(interactor.limits.time) {
+                sides[1].stop(Ending::WallLimit);
+            }
         } else {
             (quiet, idle) = (quiet + TICK, idle + TICK);
         }

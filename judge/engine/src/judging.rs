@@ -157,6 +157,13 @@ impl Engine {
         let outcome = deciding.map_or(Outcome::new(Verdict::Accepted, ""), |test| {
             test.outcome.clone()
         });
+        // A broken runtime would fail from the first test on.
+        if tests
+            .first()
+            .is_some_and(|test| test.outcome.verdict == Verdict::RuntimeError)
+        {
+            self.require_working_runtime(&source.language, limits)?;
+        }
         if outcome.verdict == Verdict::CompileError {
             tests.clear();
         }

@@ -332,6 +332,9 @@ impl Trial<'_> {
                 (None, None) => bail!("the interactor was stopped"),
             };
             if outcome.verdict != Verdict::Accepted && !talk.transcript.is_empty() {
+                if outcome.message.is_empty() {
+                    outcome.message = "the interactor rejects it".into();
+                }
                 outcome.message += &format!(
                     "\ndialogue (> from the program, < to it):\n{}",
                     talk.transcript

@@ -34,7 +34,7 @@ pub use model::{
     Checker, Format, Included, Markup, Mode, Problem, ProgramRef, Statement, TOOL_LIMITS, Validator,
 };
 pub use native::CONFIG_FILE;
-pub use pairing::{Pair, pair_files};
+pub use pairing::{Pair, is_answer_name, pair_files};
 pub use recipe::{Recipe, SizeRange};
 pub use rules::{BuildRules, OutputExample, TimedRuns, Timing};
 pub use submissions::{Expectation, Promise, Submission, TestRule, VerdictClass};

@@ -72,6 +72,12 @@ fn classify(path: &Path) -> Option<(Part, Vec<u8>)> {
     Some((part, common.copied().collect()))
 }
 
+/// Whether a file's own name says that it is an answer.
+pub fn is_answer_name(path: &Path) -> bool {
+    classify(path.file_name().unwrap_or_default().as_ref())
+        .is_some_and(|(part, _)| part != Part::Input)
+}
+
 /// Text for a name in any encoding, distinct for distinct names.
 fn spell(path: &Path) -> String {
     let chunks = path.as_os_str().as_bytes().utf8_chunks();

@@ -50,6 +50,8 @@ fn close_inherited() {
 }
 
 fn serve(socket: &UnixStream) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::set_name(&std::ffi::CString::new(NAME)?);
     // However the caller was started, programs begin with every signal at its default.
     (1..=64).for_each(|signal| os::ignore_signal(signal, false));
     os::ignore_signal(libc::SIGPIPE, true);

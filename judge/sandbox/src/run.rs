@@ -83,6 +83,14 @@ impl Sandbox<'_> {
         }
     }
 
+    /// Whether the program is known to sleep, and not to wait for input or output.
+    pub fn is_resting(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        return crate::linux::tree::rests(self.helper);
+        #[cfg(not(target_os = "linux"))]
+        false
+    }
+
     /// Whether a thread in the box is running, or waiting only for a processor.
     pub fn is_busy(&self) -> bool {
         #[cfg(target_os = "linux")]

@@ -56,6 +56,21 @@ pub fn add_tests(
 ) -> Result<Vec<Added>> {
     let problem = shop.problem;
     let names = choose_names(problem, naming, candidates.len())?;
+    let is_stray = |name: &&TestName| {
+        !name.is_sample() && problem.new_test((*name).clone(), Vec::new().into()).group.0 == 0
+    };
+    if let Some(name) = names.iter().find(is_stray).filter(|_| problem.scored) {
+        let groups: Vec<_> = problem.groups[1..]
+            .iter()
+            .map(|group| group.name.as_str())
+            .collect();
+        let help = format!("use --name GROUP/NAME, with one of: {}", groups.join(", "));
+        return Err(Error::new(format!(
+            "{name} would be in no group, and so be worth nothing"
+        ))
+        .help(help)
+        .into());
+    }
     let mut change = Change::new(&problem.root, lock)?;
     let tools = shop.tools([])?;
     (shop.progress)("validating");
@@ -132,7 +147,11 @@ fn choose_names(
                 .all(|path| path.symlink_metadata().is_err())
     };
     let folder = if naming.sample { "sample" } else { "secret" };
-    let stem = match naming.name.as_ref().map(TestName::as_str) {
+    let stem = match naming
+        .name
+        .as_ref()
+        .map(|name| name.as_str().trim_start_matches("tests/"))
+    {
         Some(name) if name.starts_with("invalid/") => {
             return Err(Error::new(
                 "tests/invalid/ is for inputs that the validator refuses; copy them there",
@@ -344,7 +363,7 @@ fn catches(shop: Workshop, tests: &[Test]) -> Result<HashMap<TestName, Vec<Catch
         for result in results
             .into_iter()
             .flatten()
-            .filter(|result| result.outcome.verdict != Verdict::Accepted)
+            .filter(|result| !result.outcome.is_perfect())
         {
             catches.entry(result.name).or_default().push(Catch {
                 path: submission.name.clone(),

@@ -117,7 +117,8 @@ impl Workshop<'_> {
 }
 
 /// Built validators and generators.
-pub struct Tools(HashMap<ProgramRef, Program>);
+#[derive(Clone)]
+pub struct Tools(pub HashMap<ProgramRef, Program>);
 
 /// What the validators say of an input.
 pub enum Validity {
@@ -222,6 +223,12 @@ impl<'a> Bench<'a> {
         let call = format!("{} {}", self.shop.name_of(generator), args.join(" "));
         run.require_success(&format!("the generator `{}`", call.trim_end()))?;
         let bytes = run.stdout.to_vec()?;
+        if bytes.is_empty() && self.shop.problem.validators.is_empty() {
+            bail!(
+                "the generator `{}` printed nothing; it must print the input on standard output",
+                call.trim_end()
+            );
+        }
         Ok(if self.shop.problem.normalize {
             text::clean(&bytes)?
         } else {
@@ -315,4 +322,12 @@ pub fn hash(feed: Feed) -> Result<String> {
     let mut hasher = blake3::Hasher::new();
     io::copy(&mut feed.open()?, &mut hasher)?;
     Ok(hasher.finalize().to_hex()[..32].to_owned())
+}
+
+/// Fails unless the problem's validators accept a test's input.
+pub fn require_valid(shop: Workshop, test: &Test) -> Result<()> {
+    match Bench::new(shop, &shop.tools([])?).validate(test)? {
+        Validity::Valid(_) => Ok(()),
+        Validity::Invalid(reason) => bail!("the input is not valid: {reason}"),
+    }
 }

@@ -1,10 +1,11 @@
 //! Writes the tests that a problem's recipes describe.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use engine::{Feed, Source};
-use problem::{Error, Problem, ProgramRef, Test, TestName};
+use problem::{Data, Error, Problem, ProgramRef, Test, TestName};
 use serde::Serialize;
 
 use crate::bench::{Bench, Solver, Validity, hash};
@@ -60,6 +61,11 @@ fn hashes(problem: &Problem, test: &Test) -> Result<Hashes> {
 /// Whether the files, or what is left of them, are the ones that the entry lists.
 fn is_listed((input, answer): &Hashes, entry: &Entry) -> bool {
     *input == entry.input && (answer.is_none() || *answer == entry.answer)
+}
+
+fn is_listed_answer(problem: &Problem, path: &Path, entry: Option<&Entry>) -> bool {
+    let found = hash(Feed::Answer(problem, &Data::File(path.to_owned()))).ok();
+    found.is_some() && found == entry.and_then(|entry| entry.answer.clone())
 }
 
 fn source_hash(shop: Workshop, program: &ProgramRef) -> Result<String> {
@@ -168,7 +174,10 @@ pub fn generate(shop: Workshop, lock: &Lock, force: bool) -> Result<Generated> {
             }
             match stored.get(name) {
                 Some(test) => remove_test(&mut change, test),
-                None if listed.is_some() || force => change.remove(paths[1].clone()),
+                // Any other answer without its input is in the way, and stops the commit.
+                None if force || is_listed_answer(problem, &paths[1], listed) => {
+                    change.remove(paths[1].clone())
+                }
                 None => {}
             }
             change.create_test(paths, staged_input, staged_answer);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use problem::archive::{Unpacked, is_zip};
 use problem::files::{Root, natural_order};
-use problem::{Data, Error, Result, pair_files};
+use problem::{Data, Error, Result, is_answer_name, pair_files};
 
 /// An input that is to become a test.
 #[derive(Clone, Debug)]
@@ -51,6 +51,18 @@ impl Intake {
                     .iter()
                     .find(|pair| pair.input == *path)
                     .and_then(|pair| pair.answer.clone());
+                if is_answer_name(path) {
+                    return Err(Error::in_file(
+                        path,
+                        "is named as an answer, but its input is not given",
+                    )
+                    .help("give it with --answer".to_owned()));
+                }
+                let beside = ["ans", "out"]
+                    .map(|ending| path.with_extension(ending))
+                    .into_iter()
+                    .find(|file| file.is_file());
+                let answer = answer.or(beside.filter(|_| path.extension() == Some("in".as_ref())));
                 self.push(path.clone(), path.clone(), answer);
             }
         }
@@ -67,8 +79,14 @@ impl Intake {
             // No name says that it is an input, so every plain text file is one.
             others.sort_by(|a, b| natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
             let is_plain = |path: &mut PathBuf| {
+                let stem = path.file_stem().unwrap_or_default();
+                let is_prose = ["readme", "license", "notes"]
+                    .iter()
+                    .any(|name| stem.eq_ignore_ascii_case(name));
                 path.extension()
                     .is_none_or(|e| e.eq_ignore_ascii_case("txt"))
+                    && !is_prose
+                    && !is_answer_name(path)
             };
             found.extend(others.extract_if(.., is_plain).map(|input| (input, None)));
         }

@@ -16,7 +16,7 @@ mod stress;
 mod verify;
 
 pub use add::{Added, Catch, Naming, add_tests};
-pub use bench::Workshop;
+pub use bench::{Workshop, require_valid};
 pub use complete::complete;
 pub use generate::{Generated, generate};
 pub use intake::{Candidate, Intake};

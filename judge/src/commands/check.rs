@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use engine::{Blob, Engine, Feed, Jury, Outcome};
+use engine::{Blob, Feed, Jury, Outcome};
 use problem::{Data, Error, Problem, Test, did_you_mean, files};
+use setter::Workshop;
 
 use crate::terminal::{self, headline, indent, say};
 use crate::{Context, Status};
@@ -50,7 +51,7 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         test.answer = Some(read_data(answer)?);
     }
     let output = read_output(&args.output, &problem)?;
-    let outcome = context.with_engine(|engine| judge(engine, &problem, test, &output))?;
+    let outcome = context.with_workshop(&problem, |shop| judge(shop, test, &output))?;
     if context.flags.json {
         terminal::json(&outcome);
     } else {
@@ -86,7 +87,10 @@ fn read_output(path: &Path, problem: &Problem) -> problem::Result<Blob> {
     read().map_err(|error| Error::io(path, &error))
 }
 
-fn judge(engine: &Engine, problem: &Problem, mut test: Test, output: &Blob) -> Result<Outcome> {
+fn judge(shop: Workshop, mut test: Test, output: &Blob) -> Result<Outcome> {
+    let Workshop {
+        engine, problem, ..
+    } = shop;
     let unanswered = test.answer.is_none() && problem.needs_answers();
     let help = || "give the answer with --answer FILE".to_owned();
     let reference = unanswered
@@ -94,6 +98,8 @@ fn judge(engine: &Engine, problem: &Problem, mut test: Test, output: &Blob) -> R
         .transpose()?;
     let check = |jury: Jury| {
         if let Some(reference) = reference {
+            // What the reference prints for an invalid input means nothing.
+            setter::require_valid(shop, &test)?;
             let program = engine.build_solution(problem, reference)?;
             let mut trial = jury.trial(&program, problem.limits.of(&program.language.id))?;
             test.answer = Some(trial.answer(&test, &program.name)?.into());

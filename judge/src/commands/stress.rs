@@ -79,7 +79,7 @@ impl Programs {
         if let Some(generator) = self.generator {
             let args = shlex::split(&self.args)
                 .ok_or_else(|| Error::new("--args: a quote is not closed"))?;
-            let recipe = "stress"
+            let recipe = "secret/stress"
                 .parse()
                 .and_then(|name| Recipe::new(name, ProgramRef::new(generator), &args, 1));
             problem.recipes = vec![recipe.map_err(|cause| Error::new(format!("--args: {cause}")))?];
@@ -218,9 +218,7 @@ fn show(found: &Counterexample, runs: u64, seed: u64, unvalidated: bool) {
         ));
     }
     if unvalidated {
-        say(
-            "Without a validator it stays as the generator printed it; --validator lets its text be shrunk.",
-        );
+        say("Without a validator its text stays as it is; --validator lets its text be shrunk.");
     }
     for (title, bytes) in [
         ("Input", Some(&found.input)),

@@ -34,6 +34,35 @@ impl Engine {
         self.build_hello(language, false).map(drop)
     }
 
+    /// Fails if a language's runtime, as a program of its own, cannot run a trivial program.
+    pub(crate) fn require_working_runtime(
+        &self,
+        language: &Arc<Language>,
+        limits: Limits,
+    ) -> Result<()> {
+        if language
+            .run
+            .first()
+            .is_none_or(|runtime| runtime.contains('{'))
+        {
+            return Ok(());
+        }
+        let Some(hello) = self.build_hello(language, true)? else {
+            return Ok(());
+        };
+        let run = self
+            .executor(&hello, limits, &[])?
+            .last()
+            .run(&Invocation::default())?;
+        run.require_success("even a trivial program")
+            .with_context(|| {
+                format!(
+                    "{} does not work (to install it: {})",
+                    language.name, language.install
+                )
+            })
+    }
+
     /// Fails, with a [`MissingTool`](crate::MissingTool) if that is why, unless the language's
     /// programs are installed.
     pub fn require_installed(&self, language: &Language) -> Result<()> {

@@ -24,6 +24,7 @@ const KEYS: &[&str] = &[
     "version",
     "install",
     "entry",
+    "quick_start",
     "build_time",
     "build_memory",
     "memory_allowance",
@@ -58,6 +59,7 @@ pub struct Language {
     pub(crate) locate_depends: Vec<String>,
     pub(crate) version: Vec<String>,
     pub(crate) entry: Option<String>,
+    pub(crate) quick_start: Vec<String>,
     pub(crate) build_time: Time,
     pub(crate) build_memory: Size,
     pub(crate) out_of_memory: Vec<String>,
@@ -95,6 +97,7 @@ impl Language {
             locate_depends: Vec::new(),
             version: Vec::new(),
             entry: None,
+            quick_start: Vec::new(),
             build_time: Time(Duration::from_secs(20)),
             build_memory: Size::mib(2048),
             out_of_memory: Vec::new(),
@@ -102,6 +105,15 @@ impl Language {
             hello: None,
             support: None,
         }
+    }
+
+    /// This language with the flags that make its programs start sooner, if it has such flags.
+    pub fn quick_starting(&self) -> Option<Self> {
+        let build = [&self.build[..], &self.quick_start].concat();
+        (!self.quick_start.is_empty()).then(|| Self {
+            build,
+            ..self.clone()
+        })
     }
 
     /// Whether this stands for a ready binary or script.
@@ -154,6 +166,7 @@ impl Language {
                 "locate_depends" => self.locate_depends = value.strings()?,
                 "version" => self.version = value.words()?,
                 "install" => self.install = value.string()?,
+                "quick_start" => self.quick_start = command(value)?,
                 "entry" => self.entry = Some(value.string()?),
                 "build_time" => self.build_time = value.parsed(Time::limit)?,
                 "build_memory" => self.build_memory = value.parsed(Size::memory_limit)?,

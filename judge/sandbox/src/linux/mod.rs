@@ -44,7 +44,6 @@ pub struct Warm<'a> {
 
 impl<'a> Warm<'a> {
     pub fn set_up(config: &'a Config, socket: &UnixStream) -> Result<Self> {
-        let _ = rustix::thread::set_name(c"judge-sandbox");
         let full = config.isolation == Isolation::Full;
         let layout = Layout::plan(config);
         let cgroup = (config.cgroups.as_ref())

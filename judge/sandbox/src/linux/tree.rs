@@ -56,6 +56,33 @@ pub fn any_wants_cpu(ancestor: u32) -> bool {
     })
 }
 
+/// Whether there is a program below a helper, and none of its threads waits on a descriptor. Where
+/// the host does not tell, the answer is no.
+pub fn rests(helper: u32) -> bool {
+    use libc::*;
+    #[rustfmt::skip]
+    const ON_DESCRIPTORS: &[c_long] = &[
+        SYS_read, SYS_readv, SYS_write, SYS_writev, SYS_splice, SYS_ppoll, SYS_pselect6, SYS_epoll_pwait,
+        #[cfg(target_arch = "x86_64")] SYS_poll,
+        #[cfg(target_arch = "x86_64")] SYS_select,
+        #[cfg(target_arch = "x86_64")] SYS_epoll_wait,
+    ];
+    let is_foreign = |pid: &i32| {
+        procfs::read(format!("/proc/{pid}/comm"))
+            .is_ok_and(|name| name.trim_end() != crate::helper::NAME)
+    };
+    let programs: Vec<i32> = descendants(helper).into_iter().filter(is_foreign).collect();
+    let thread_rests = |pid: i32, tid: i32| {
+        let call = procfs::read(format!("/proc/{pid}/task/{tid}/syscall")).ok();
+        let number = call.and_then(|call| call.split_ascii_whitespace().next()?.parse().ok());
+        number.is_some_and(|number| !ON_DESCRIPTORS.contains(&number))
+    };
+    !programs.is_empty()
+        && programs
+            .iter()
+            .all(|&pid| threads(pid).all(|tid| thread_rests(pid, tid)))
+}
+
 /// Every process below one, parents first.
 pub fn descendants(ancestor: u32) -> Vec<i32> {
     let mut found = children(ancestor as i32);

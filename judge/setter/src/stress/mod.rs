@@ -1,23 +1,27 @@
 //! Finds an input on which a submission fails, and makes it small.
 
+mod cast;
 mod plan;
 mod probe;
+mod search;
 mod shrink;
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use checker::Random;
-use engine::{Built, Feed, Source, Verdict, lock};
+use engine::{Built, Source, Verdict};
 use problem::{Error, LimitOverrides};
 
 use crate::Workshop;
-use crate::bench::{Bench, Solver, Validity};
-use plan::{Case, Plan};
+use crate::bench::Validity;
+use cast::Cast;
+use plan::Case;
 use probe::{Failure, Probe};
+use search::Search;
 
+/// Most faults show within this time.
+const FIRST_LOOK: Duration = Duration::from_secs(1);
 /// How many fresh inputs are tried at each smaller size of a generator.
 const SEEDS_FOR_A_SIZE: usize = 12;
 
@@ -87,52 +91,66 @@ pub fn stress(shop: Workshop, submission: &Source, options: &StressOptions) -> R
         Built::Ready(program) => program,
         Built::Failed(message) => return Ok(Stressed::Unbuildable(message)),
     };
-    let reference = reference
-        .filter(|_| problem.has_plain_outputs())
-        .map(|source| engine.build_solution(problem, source))
-        .transpose()?;
-    let tools = shop.tools(problem.recipes.iter().map(|recipe| &recipe.program))?;
+    let reference = reference.filter(|_| problem.has_plain_outputs());
     let jury = engine.jury(problem)?;
-    let limits = problem.limits.of(&program.language.id).with(options.limits);
-    // The reference may well be a brute force.
-    let patient = |program: &engine::Program| {
-        let own = problem.limits.of(&program.language.id);
-        problem::Limits {
-            time: own.time.max(engine::TOOL_LIMITS.time),
-            memory: own.memory.max(engine::TOOL_LIMITS.memory),
-            ..own
-        }
-    };
-    let new_probe = || Probe {
-        bench: Bench::new(shop, &tools),
+    let cast = Cast {
         reference: reference
-            .as_ref()
-            .map(|program| Solver::with_limits(&jury, program, patient(program))),
-        submission: Solver::with_limits(&jury, &program, limits),
+            .map(|source| engine.build_solution(problem, source))
+            .transpose()?,
+        tools: shop.tools(problem.recipes.iter().map(|recipe| &recipe.program))?,
+        limits: problem.limits.of(&program.language.id).with(options.limits),
+        submission: program,
+        jury: &jury,
+        shop,
     };
 
-    let (runs, found) = search(shop, options, &new_probe)?;
+    let search = Search::new(shop, options.seed);
+    let deadline = Instant::now() + options.search_for;
+    // On small inputs, loading libraries takes longer than solving. Rebuilding without them pays
+    // only once the search has turned out to be a long one.
+    let is_long = options.search_for >= FIRST_LOOK * 4;
+    if search.until(
+        if is_long {
+            Instant::now() + FIRST_LOOK
+        } else {
+            deadline
+        },
+        &cast,
+        None,
+    ) && is_long
+    {
+        search.until(
+            deadline,
+            &cast,
+            Some(&cast.quick_starting(submission, reference)?),
+        );
+    }
+    let (runs, found) = search.finish(&cast)?;
     let Some((case, first)) = found else {
         return Ok(Stressed::Searched(runs, None));
     };
     let first_bytes = first.input.len();
     let mut shrinker = Shrinker {
         shop,
-        probe: new_probe(),
+        probe: cast.probe(),
         deadline: Instant::now() + options.shrink_for,
         best: first,
     };
-    let origin = shrinker.by_sizes(case, options.seed).describe(shop);
+    let case = shrinker.by_sizes(case, options.seed);
+    let origin = case.describe(shop);
     // Without a validator, only what a generator prints is known to be well formed.
     if !problem.validators.is_empty() && problem.normalize {
         let (text, deadline) = (shrinker.best.input.clone(), shrinker.deadline);
-        shrink::shrink(&text, deadline, &mut |candidate| shrinker.offer(candidate));
+        shrink::shrink(&text, deadline, &mut |candidate| {
+            shrinker.offer(&case, candidate)
+        });
     }
     let Failure {
         input,
         output,
         answer,
         outcome,
+        ..
     } = shrinker.best;
     let (verdict, message) = (outcome.verdict, outcome.message);
     Ok(Stressed::Searched(
@@ -149,63 +167,6 @@ pub fn stress(shop: Workshop, submission: &Source, options: &StressOptions) -> R
     ))
 }
 
-fn input_of(shop: Workshop, probe: &mut Probe, case: &Case) -> Result<Vec<u8>> {
-    match case {
-        Case::Stored(test) => Feed::Input(shop.problem, &test.input).to_vec(),
-        Case::Generated {
-            recipe,
-            seed,
-            sizes,
-        } => probe
-            .bench
-            .generate(&recipe.program, &recipe.arguments(*seed, sizes)),
-    }
-}
-
-type Found<'a> = Option<(Case<'a>, Failure)>;
-
-/// The number of inputs tried, and the earliest in the plan that failed.
-fn search<'a, 'p>(
-    shop: Workshop<'a>,
-    options: &StressOptions,
-    new_probe: &(dyn Fn() -> Probe<'p> + Sync),
-) -> Result<(u64, Found<'a>)> {
-    let plan = Mutex::new(Plan::new(shop.problem, options.seed).enumerate());
-    let ends = Mutex::new(Vec::new());
-    let (runs, deadline) = (AtomicU64::new(0), Instant::now() + options.search_for);
-    let try_case = |probe: &mut Probe, case: &Case| {
-        let input = input_of(shop, probe, case)?;
-        let result = probe.run(&input);
-        // Nearly all inputs pass, so only the others are worth validating.
-        if !matches!(result, Ok(None))
-            && let Validity::Invalid(reason) = probe.validate(&input)?
-        {
-            bail!("the validator refuses this input: {reason}");
-        }
-        result
-    };
-    shop.on_all_cores(usize::MAX, || {
-        let mut probe = new_probe();
-        while lock(&ends).is_empty() && Instant::now() < deadline && !engine::interrupt::requested()
-        {
-            let Some((index, case)) = lock(&plan).next() else {
-                break;
-            };
-            let result = try_case(&mut probe, &case)
-                .map_err(|error| anyhow::anyhow!("{}: {error:#}", case.describe(shop)));
-            (shop.progress)(&format!("{} inputs tried", runs.fetch_add(1, Relaxed) + 1));
-            if let Some(end) = result.transpose() {
-                lock(&ends).push((index, end.map(|failure| (case, failure))));
-            }
-        }
-    });
-    let earliest = lock(&ends).drain(..).min_by_key(|(index, _)| *index);
-    match earliest {
-        Some((index, end)) => Ok((index as u64 + 1, Some(end?))),
-        None => Ok((runs.into_inner(), None)),
-    }
-}
-
 struct Shrinker<'a> {
     shop: Workshop<'a>,
     probe: Probe<'a>,
@@ -215,16 +176,16 @@ struct Shrinker<'a> {
 
 impl Shrinker<'_> {
     /// Whether an input is valid and fails as the best does. If it is smaller too, it is the new best.
-    fn offer(&mut self, input: &[u8]) -> bool {
-        if !matches!(self.probe.validate(input), Ok(Validity::Valid(_))) {
+    fn offer(&mut self, case: &Case, input: &[u8]) -> bool {
+        if !matches!(self.probe.validate(case, input), Ok(Validity::Valid(_))) {
             return false;
         }
         let same = self
             .probe
-            .run(input)
+            .run(case, input)
             .ok()
             .flatten()
-            .filter(|f| f.outcome.verdict == self.best.outcome.verdict);
+            .filter(|failure| failure.is_like(&self.best));
         let Some(failure) = same else { return false };
         if shrink::size(input) < shrink::size(&self.best.input) {
             (self.shop.progress)(&format!("shrunk to {} bytes", input.len()));
@@ -245,10 +206,12 @@ impl Shrinker<'_> {
                     if Instant::now() > until || engine::interrupt::requested() {
                         return best;
                     }
-                    let Ok(input) = input_of(self.shop, &mut self.probe, &case) else {
+                    let Ok(input) = self.probe.input_of(&case) else {
                         break;
                     };
-                    if shrink::size(&input) < shrink::size(&self.best.input) && self.offer(&input) {
+                    if shrink::size(&input) < shrink::size(&self.best.input)
+                        && self.offer(&case, &input)
+                    {
                         best = case;
                         continue 'smaller;
                     }

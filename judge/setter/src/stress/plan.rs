@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use checker::Random;
+use engine::Feed;
 use problem::{Problem, Recipe, SizeRange, Test};
 
 use crate::Workshop;
@@ -33,6 +34,25 @@ fn fresh_seed(random: &mut Random) -> u32 {
 }
 
 impl Case<'_> {
+    /// An input as a test of this case's group, whose arguments the validator and checker get.
+    pub fn test(&self, problem: &Problem, input: &[u8]) -> Test {
+        match self {
+            Self::Stored(test) => {
+                let is_whole = Feed::Input(problem, &test.input)
+                    .to_vec()
+                    .is_ok_and(|own| own == input);
+                Test {
+                    input: input.to_vec().into(),
+                    answer: test.answer.clone().filter(|_| is_whole),
+                    ..Test::clone(test)
+                }
+            }
+            Self::Generated { recipe, .. } => {
+                problem.new_test(recipe.name.clone(), input.to_vec().into())
+            }
+        }
+    }
+
     pub fn describe(&self, shop: Workshop) -> String {
         match self {
             Self::Stored(test) => format!("the test {}", test.name),
@@ -91,6 +111,8 @@ pub struct Plan<'a> {
     problem: &'a Problem,
     random: Random,
     round: u32,
+    is_wound_up: bool,
+    issued: usize,
     ready: VecDeque<Case<'a>>,
     /// The calls of recipes without a seed that have been made.
     seen: HashSet<(usize, Vec<i64>)>,
@@ -102,6 +124,8 @@ impl<'a> Plan<'a> {
             problem,
             random: Random::new(seed),
             round: 0,
+            is_wound_up: false,
+            issued: 0,
             ready: VecDeque::new(),
             seen: HashSet::new(),
         }
@@ -116,6 +140,16 @@ impl<'a> Plan<'a> {
         let bits = self.random.range(most_bits.min(1)..=most_bits);
         let reach = u64::MAX.checked_shr(u64::BITS - bits).unwrap_or(0);
         least(range).saturating_add_unsigned(self.random.range(0..=reach).min(span))
+    }
+
+    /// Leaves only the stored tests that have not been tried.
+    pub fn wind_up(&mut self) {
+        self.ready.retain(|case| matches!(case, Case::Stored(_)));
+        if self.round <= FIXED_SIZE_ROUND {
+            self.ready
+                .extend(self.problem.tests.iter().map(Case::Stored));
+        }
+        self.is_wound_up = true;
     }
 
     fn fill_round(&mut self) {
@@ -142,16 +176,19 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// Each case comes with its place in the plan.
 impl<'a> Iterator for Plan<'a> {
-    type Item = Case<'a>;
+    type Item = (usize, Case<'a>);
 
-    fn next(&mut self) -> Option<Case<'a>> {
+    fn next(&mut self) -> Option<Self::Item> {
         for _ in 0..IDLE_ROUNDS {
-            if let Some(case) = self.ready.pop_front() {
-                return Some(case);
+            if !self.ready.is_empty() || self.is_wound_up {
+                break;
             }
             self.fill_round();
         }
-        None
+        let case = self.ready.pop_front()?;
+        self.issued += 1;
+        Some((self.issued - 1, case))
     }
 }

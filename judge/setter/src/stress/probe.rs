@@ -1,9 +1,9 @@
 //! Tries one input on the submission.
 
 use anyhow::{Result, bail};
-use engine::{Outcome, Verdict};
-use problem::Test;
+use engine::{Ending, Feed, Outcome, Verdict};
 
+use super::plan::Case;
 use crate::bench::{Bench, Solver, Validity};
 
 pub struct Failure {
@@ -11,6 +11,16 @@ pub struct Failure {
     pub output: Vec<u8>,
     pub answer: Option<Vec<u8>>,
     pub outcome: Outcome,
+    ending: Option<Ending>,
+}
+
+impl Failure {
+    /// Whether both have one verdict and, for a crash, one signal or exit status.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let verdict = self.outcome.verdict;
+        verdict == other.outcome.verdict
+            && (verdict != Verdict::RuntimeError || self.ending == other.ending)
+    }
 }
 
 /// One thread's warm sandboxes.
@@ -21,37 +31,66 @@ pub struct Probe<'a> {
 }
 
 impl Probe<'_> {
-    pub fn validate(&mut self, input: &[u8]) -> Result<Validity> {
+    pub fn input_of(&mut self, case: &Case) -> Result<Vec<u8>> {
+        match case {
+            Case::Stored(test) => Feed::Input(self.submission.problem(), &test.input).to_vec(),
+            Case::Generated {
+                recipe,
+                seed,
+                sizes,
+            } => self
+                .bench
+                .generate(&recipe.program, &recipe.arguments(*seed, sizes)),
+        }
+    }
+
+    pub fn validate(&mut self, case: &Case, input: &[u8]) -> Result<Validity> {
         self.bench
-            .validate(&self.submission.problem().loose_test(input.to_vec().into()))
+            .validate(&case.test(self.submission.problem(), input))
     }
 
     /// How the submission fails on an input, if it does. The jury's failures are errors.
-    pub fn run(&mut self, input: &[u8]) -> Result<Option<Failure>> {
-        let mut test: Test = self.submission.problem().loose_test(input.to_vec().into());
+    pub fn run(&mut self, case: &Case, input: &[u8]) -> Result<Option<Failure>> {
+        let mut test = case.test(self.submission.problem(), input);
         let answer = self
             .reference
             .as_mut()
             .map(|reference| reference.solve(&test))
             .transpose()?;
-        test.answer = answer.clone().map(Into::into);
-        let attempt = self.submission.trial()?.judge(&test, &|| false);
+        test.answer = answer.clone().map(Into::into).or(test.answer);
+        let trial = self.submission.trial()?;
+        let mut attempt = trial.judge(&test, &|| false);
         match attempt.outcome.verdict {
-            Verdict::Accepted => Ok(None),
             Verdict::JudgeError => bail!(attempt.outcome.message),
-            _ => {
-                let output = attempt
-                    .output
-                    .map(|output| output.to_vec())
-                    .transpose()?
-                    .unwrap_or_default();
-                Ok(Some(Failure {
-                    input: input.to_vec(),
-                    output,
-                    answer,
-                    outcome: attempt.outcome,
-                }))
+            Verdict::Accepted if attempt.outcome.is_perfect() => return Ok(None),
+            Verdict::Accepted => {
+                // The full score may be out of anyone's reach.
+                let best = answer
+                    .as_ref()
+                    .and_then(|answer| trial.checking.check(&test, Feed::Bytes(answer)).score);
+                let (own, best) = (attempt.outcome.score.unwrap_or(1.0), best.unwrap_or(1.0));
+                if own >= best {
+                    return Ok(None);
+                }
+                attempt.outcome.message = format!(
+                    "only {own} of the score, where {best} is possible\n{}",
+                    attempt.outcome.message
+                );
             }
+            _ => {}
         }
+        let output = attempt
+            .output
+            .map(|output| output.to_vec())
+            .transpose()?
+            .unwrap_or_default();
+        let ending = attempt.report.map(|report| report.ending);
+        Ok(Some(Failure {
+            input: input.to_vec(),
+            output,
+            answer,
+            outcome: attempt.outcome,
+            ending,
+        }))
     }
 }

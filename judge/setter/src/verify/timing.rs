@@ -44,8 +44,10 @@ fn slowest<'a>(judgement: &'a Judgement, runs: &TimedRuns) -> Option<(Duration, 
         .tests
         .iter()
         .filter(|test| runs.covers(&test.name));
+    // Whole milliseconds, so that the arithmetic adds up as it is shown.
+    let rounded = |cpu: Duration| Duration::from_millis(cpu.as_micros().div_ceil(1000) as u64);
     tests
-        .filter_map(|test| Some((test.report?.cpu, test)))
+        .filter_map(|test| Some((rounded(test.report?.cpu), test)))
         .max_by_key(|(cpu, _)| *cpu)
 }
 
