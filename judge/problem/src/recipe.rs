@@ -76,6 +76,19 @@ impl Recipe {
         })
     }
 
+    /// The arguments as [`new`](Self::new) takes them, with their placeholders.
+    pub fn template(&self) -> Vec<String> {
+        let spell = |piece: &Piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::Seed => "{seed}".to_owned(),
+            Piece::Size(SizeRange { first, last }) => format!("{{{first}..{last}}}"),
+        };
+        self.words
+            .iter()
+            .map(|word| word.iter().map(spell).collect())
+            .collect()
+    }
+
     /// The size ranges in the arguments, in order.
     pub fn sizes(&self) -> Vec<SizeRange> {
         let range = |piece: &Piece| {

@@ -6,19 +6,23 @@
 
 mod add;
 mod bench;
+mod convert;
 mod generate;
 mod intake;
 mod ledger;
 mod scaffold;
+mod statement;
 mod store;
 mod stress;
 mod verify;
 
 pub use add::{Added, Catch, Naming, add_tests};
 pub use bench::Workshop;
+pub use convert::{Converted, Edition, export, import};
 pub use generate::{Generated, generate};
 pub use intake::{Candidate, Intake};
 pub use scaffold::scaffold;
+pub use statement::Markdown;
 pub use store::Lock;
 pub use stress::{Counterexample, StressOptions, Stressed, stress};
 pub use verify::{Finding, Row, Severity, Verified, verify};

@@ -11,7 +11,7 @@ use problem::{Error, Problem, TestName};
 use tempfile::{TempDir, TempPath};
 
 /// Readers skip names that start with a dot.
-const STAGING_PREFIX: &str = ".judge-staging-";
+pub const STAGING_PREFIX: &str = ".judge-staging-";
 
 /// The right to change a problem.
 #[derive(Debug)]

@@ -3,7 +3,9 @@
 mod add_test;
 mod check;
 mod doctor;
+mod export;
 mod generate;
+mod import;
 mod list;
 mod new;
 mod run;
@@ -38,6 +40,10 @@ pub enum Command {
     Verify(verify::Args),
     /// Find an input on which a submission fails, and shrink it
     Stress(stress::Args),
+    /// Convert a package to the judge's own format
+    Import(import::Args),
+    /// Write a problem as an ICPC package
+    Export(export::Args),
 }
 
 impl Command {
@@ -53,6 +59,8 @@ impl Command {
             Self::Generate(args) => generate::run(context, &args),
             Self::Verify(args) => verify::run(context, args),
             Self::Stress(args) => stress::run(context, args),
+            Self::Import(args) => import::run(context, &args),
+            Self::Export(args) => export::run(context, &args),
         }
     }
 }

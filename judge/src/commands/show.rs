@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use engine::Feed;
-use problem::text::{Keep, excerpt, read_config};
-use problem::{Limits, Problem};
+use problem::text::{Keep, excerpt};
+use problem::{Error, Limits, Markup, Problem};
 use serde::Serialize;
 use serde_json::json;
+use setter::Markdown;
 
 use super::list::{checker_name, summary};
 use crate::terminal::{self, BOLD, indent, paint, plain, say};
@@ -30,12 +31,25 @@ struct Sample<'a> {
 
 pub fn run(context: &Context, args: &Args) -> Result<Status> {
     let problem = context.problem(&args.problem)?;
-    let statement = problem
+    let mut readable = problem
         .statements
         .iter()
-        .find(|s| s.markup != problem::Markup::Pdf)
-        .map(|statement| read_config(&statement.path))
-        .transpose()?;
+        .filter_map(|s| Markdown::of(s).transpose());
+    let statement = readable.next().transpose()?;
+    let pdf = problem
+        .statements
+        .iter()
+        .find(|s| s.markup == Markup::Pdf)
+        .map(|s| {
+            // What was unpacked is gone when this command ends.
+            let named = problem
+                .unpacked
+                .iter()
+                .fold(Error::in_file(&s.path, ""), |error, unpacked| {
+                    unpacked.retell(error)
+                });
+            named.file.unwrap_or_default().display().to_string()
+        });
     let text = |feed: Feed| anyhow::Ok(String::from_utf8_lossy(&feed.to_vec()?).into_owned());
     let mut samples = Vec::new();
     for test in problem.tests.iter().filter(|test| test.name.is_sample()) {
@@ -52,7 +66,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
     }
     if context.flags.json {
         let mut all = summary(&problem);
-        all["statement"] = json!(statement);
+        all["statement"] = json!(statement.map(|markdown| markdown.text));
+        all["statement_pdf"] = json!(pdf);
         all["samples"] = json!(samples);
         for language in problem.limits.by_language.keys() {
             let Limits { time, memory, .. } = problem.limits.of(language);
@@ -63,12 +78,15 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
         return Ok(Status::Success);
     }
     show_facts(context, &problem);
-    let body = statement.as_deref().unwrap_or("(There is no statement.)");
-    let untitled = body.strip_prefix("# ").map_or(body, |titled| {
-        titled.split_once('\n').map_or("", |(_, rest)| rest)
-    });
+    pdf.iter()
+        .for_each(|path| say(format!("PDF:     {}", plain(path))));
+    let untitled = match &statement {
+        Some(markdown) => markdown.untitled(),
+        None if pdf.is_some() => "(The statement is in the PDF.)",
+        None => "(There is no statement.)",
+    };
     say("");
-    for line in untitled.trim().lines() {
+    for line in untitled.lines() {
         say(line
             .strip_prefix("## ")
             .map_or_else(|| plain(line), |heading| paint(BOLD, heading)));

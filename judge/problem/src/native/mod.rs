@@ -1,5 +1,6 @@
 //! Our own format: `problem.toml`, `statement.md` and `tests/`.
 
+mod scoring;
 mod settings;
 mod task;
 

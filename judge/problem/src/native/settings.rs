@@ -29,9 +29,14 @@ const KEYS: &[&str] = &[
     "input_file",
     "output_file",
     "include",
+    "submission_name",
     "group",
+    "test",
+    "tool_limits",
 ];
 const LIMIT_KEYS: &[&str] = &["time", "memory", "output"];
+const SENSITIVITIES: [&str; 2] = ["case_sensitive", "space_sensitive"];
+const TOLERANCES: [&str; 3] = ["tolerance", "absolute_tolerance", "relative_tolerance"];
 
 pub fn apply(
     table: &Table,
@@ -61,8 +66,21 @@ pub fn apply(
     if let Some(checker) = table.get("checker", |value| checker(&value.table()?, root))? {
         problem.checker = checker;
     }
-    let validator = table.get("validator", |value| program(value, root))?;
-    problem.validators.extend(validator.map(Validator::new));
+    table.get("tool_limits", |value| {
+        allow(&value.table()?, LIMIT_KEYS)?;
+        problem.tool_limits = problem.tool_limits.with(overrides(&value.table()?)?);
+        Ok(())
+    })?;
+    let validators = table.get("validator", |value| match value.list(Ok) {
+        Ok(entries) => entries
+            .into_iter()
+            .map(|entry| program(entry, root))
+            .collect(),
+        Err(_) => Ok(vec![program(value, root)?]),
+    })?;
+    problem
+        .validators
+        .extend(validators.into_iter().flatten().map(Validator::new));
     problem.recipes = table
         .get("generate", |value| recipes(value, root))?
         .unwrap_or_default();
@@ -71,6 +89,7 @@ pub fn apply(
     })?;
     problem.absolute_points = absolute.flatten().unwrap_or(false);
     super::task::apply(table, root, languages, problem)?;
+    super::scoring::apply(table, root, problem)?;
     read_submissions(table, root, local, problem)
 }
 
@@ -164,13 +183,16 @@ pub fn protocol(table: &Table) -> Result<Protocol> {
         })
 }
 
-fn checker(table: &Table, root: &Root) -> Result<Checker> {
+pub fn checker(table: &Table, root: &Root) -> Result<Checker> {
     allow(
         table,
         &[
             "builtin",
             "case_sensitive",
+            "space_sensitive",
             "tolerance",
+            "absolute_tolerance",
+            "relative_tolerance",
             "program",
             "protocol",
             "absolute_points",
@@ -184,7 +206,7 @@ fn checker(table: &Table, root: &Root) -> Result<Checker> {
             .map(drop)
     };
     if let Some(program) = table.get("program", |value| program(value, root))? {
-        for key in ["builtin", "case_sensitive", "tolerance"] {
+        for key in ["builtin"].iter().chain(&SENSITIVITIES).chain(&TOLERANCES) {
             refuse(key, "cannot be combined with `program`")?;
         }
         return Ok(Checker::Program(program, protocol(table)?));
@@ -194,19 +216,26 @@ fn checker(table: &Table, root: &Root) -> Result<Checker> {
     let builtin = table.get("builtin", |value| value.choice(Builtin::NAMES))?;
     let mut builtin = builtin.unwrap_or(Builtin::Tokens(checker::Options::default()));
     if !matches!(builtin, Builtin::Floats(_)) {
-        refuse("tolerance", "applies only to builtin = \"floats\"")?;
+        for key in TOLERANCES {
+            refuse(key, "applies only to builtin = \"floats\"")?;
+        }
     }
     let Some(options) = builtin.options_mut() else {
-        refuse(
-            "case_sensitive",
-            "applies only to \"tokens\", \"lines\" and \"floats\"",
-        )?;
+        for key in SENSITIVITIES {
+            refuse(key, "applies only to \"tokens\", \"lines\" and \"floats\"")?;
+        }
         return Ok(Checker::Builtin(builtin));
     };
     options.case_sensitive = table.get("case_sensitive", Value::boolean)?.unwrap_or(true);
-    if let Some(tolerance) = table.get("tolerance", Value::number)? {
-        options.absolute_tolerance = Some(tolerance);
-        options.relative_tolerance = Some(tolerance);
+    options.space_sensitive = table
+        .get("space_sensitive", Value::boolean)?
+        .unwrap_or(false);
+    let both = table.get("tolerance", Value::number)?;
+    let absolute = table.get("absolute_tolerance", Value::number)?.or(both);
+    let relative = table.get("relative_tolerance", Value::number)?.or(both);
+    if absolute.or(relative).is_some() {
+        options.absolute_tolerance = absolute;
+        options.relative_tolerance = relative;
     }
     Ok(Checker::Builtin(builtin))
 }

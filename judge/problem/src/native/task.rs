@@ -1,16 +1,11 @@
-//! The keys of `problem.toml` that say what kind of task it is, and how it is scored.
-
-use std::sync::Arc;
+//! The keys of `problem.toml` that say what kind of task it is.
 
 use checker::Protocol;
 
 use super::settings::{allow, at, program, protocol};
 use crate::config::{Table, Value};
 use crate::files::{Root, entries};
-use crate::{
-    Aggregate, Checker, Group, GroupId, Included, LanguageId, Mode, Problem, Result, TestSettings,
-    did_you_mean,
-};
+use crate::{Checker, Included, LanguageId, Mode, Problem, Result, did_you_mean};
 
 pub fn apply(
     table: &Table,
@@ -51,12 +46,17 @@ pub fn apply(
         if speaks_icpc || problem.passes == 1 { Ok(()) } else { Err(value.error(message)) }
     })?;
     table.get("include", |value| included(value, root, languages, problem))?;
-    table.get("group", |value| groups(value, problem))?;
+    table.get("submission_name", |value| {
+        let keeps_its_own = value.string()?.is_empty();
+        problem.submission_stem = (!keeps_its_own).then(|| file_name(value)).transpose()?;
+        Ok(())
+    })?;
     Ok(())
 }
 
 fn interactor(table: &Table, root: &Root, top: &Table, problem: &mut Problem) -> Result<()> {
-    allow(table, &["program", "protocol"])?;
+    allow(table, &["program", "protocol", "absolute_points"])?;
+    problem.absolute_points |= table.get("absolute_points", Value::boolean)? == Some(true);
     let program = table.require("program", |value| program(value, root))?;
     let protocol = protocol(table)?;
     if !matches!(protocol, Protocol::Icpc | Protocol::Testlib) {
@@ -115,108 +115,4 @@ fn included(
     }
     problem.submission_stem = Some("solution".into());
     Ok(())
-}
-
-fn groups(value: Value, problem: &mut Problem) -> Result<()> {
-    let mut rules = Vec::new();
-    for table in value.list(Value::table)? {
-        allow(
-            &table,
-            &[
-                "name",
-                "points",
-                "requires",
-                "scoring",
-                "checker_args",
-                "validator_args",
-            ],
-        )?;
-        let name = table
-            .require("name", Value::string)?
-            .trim_end_matches('/')
-            .to_owned();
-        let inside =
-            |outer: &str, inner: &str| format!("{inner}/").starts_with(&format!("{outer}/"));
-        if let Some(other) = problem.groups[1..]
-            .iter()
-            .find(|g| inside(&g.name, &name) || inside(&name, &g.name))
-        {
-            return Err(table.error(format!(
-                "`{name}` overlaps the earlier group `{}`",
-                other.name
-            )));
-        }
-        let requires = table.get("requires", |list| {
-            list.list(|entry| earlier_group(entry, problem))
-        })?;
-        let aggregate = table.get("scoring", |value| match value.string()?.as_str() {
-            "min" => Ok(Aggregate::Min),
-            "sum" => Ok(Aggregate::Sum),
-            _ => Err(value.error("`scoring` is \"min\" or \"sum\"")),
-        })?;
-        let group = Group {
-            name,
-            parent: Some(GroupId(0)),
-            aggregate: aggregate.unwrap_or(Aggregate::Min),
-            max_points: table.get("points", Value::number)?,
-            requires: requires.unwrap_or_default(),
-            ..Group::default()
-        };
-        let prefix = format!("{}/", group.name);
-        let count = problem
-            .tests
-            .iter()
-            .filter(|test| test.name.as_str().starts_with(&prefix))
-            .count();
-        let shares = if group.aggregate == Aggregate::Sum {
-            count.max(1) as f64
-        } else {
-            1.0
-        };
-        let settings = TestSettings {
-            points: group.max_points.unwrap_or(0.0) / shares,
-            checker_args: table.get("checker_args", Value::words)?.unwrap_or_default(),
-            validator_args: table
-                .get("validator_args", Value::words)?
-                .unwrap_or_default(),
-            ..TestSettings::default()
-        };
-        rules.push((prefix, GroupId(problem.groups.len()), Arc::new(settings)));
-        problem.groups.push(group);
-    }
-    problem.scored = problem
-        .groups
-        .iter()
-        .any(|group| group.max_points.is_some());
-    problem.groups[0].max_points = problem
-        .groups
-        .iter()
-        .filter_map(|group| group.max_points)
-        .reduce(|a, b| a + b);
-    problem.folders = rules;
-    problem.tests = (problem.tests.iter())
-        .map(|test| crate::Test {
-            answer: test.answer.clone(),
-            ..problem.new_test(test.name.clone(), test.input.clone())
-        })
-        .collect();
-    Ok(())
-}
-
-fn earlier_group(value: Value, problem: &Problem) -> Result<GroupId> {
-    let name = value.string()?;
-    let position = problem
-        .groups
-        .iter()
-        .skip(1)
-        .position(|group| group.name == name);
-    position.map(|index| GroupId(index + 1)).ok_or_else(|| {
-        let help = did_you_mean(
-            &name,
-            problem.groups[1..].iter().map(|group| group.name.as_str()),
-        );
-        value
-            .error(format!("there is no group `{name}` above this one"))
-            .help(help)
-    })
 }

@@ -2,7 +2,7 @@
 
 mod attack;
 mod data;
-mod expected;
+pub(crate) mod expected;
 mod statement;
 mod submissions;
 mod timing;

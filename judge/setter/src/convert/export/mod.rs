@@ -1,0 +1,245 @@
+//! Any problem to an ICPC package.
+
+mod data;
+mod judges;
+mod programs;
+mod scoring;
+mod statements;
+mod submissions;
+mod yaml;
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::Result;
+use problem::{Error, Mode, Problem, Size, TOOL_LIMITS};
+
+use super::tree::{Contents, Tree};
+use super::{Converted, file_name, inexpressible};
+use crate::Workshop;
+use yaml::Yaml;
+
+/// A version of the ICPC package format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edition {
+    /// `2025-09`.
+    Current,
+    /// `legacy`.
+    Legacy,
+}
+
+impl Edition {
+    /// The one of two things that is for this version.
+    fn pick<T>(self, current: T, legacy: T) -> T {
+        if self == Self::Current {
+            current
+        } else {
+            legacy
+        }
+    }
+}
+
+/// Writes the package as a zip file: all of it, or nothing.
+pub fn export(shop: Workshop, path: &Path, edition: Edition, overwrite: bool) -> Result<Converted> {
+    let problem = shop.problem;
+    let exists =
+        || Error::in_file(path, "exists already").help("replace it with --force".to_owned());
+    if path.is_dir() {
+        return Err(Error::in_file(path, "is a folder")
+            .help("name the zip file to write".to_owned())
+            .into());
+    }
+    if !overwrite && path.symlink_metadata().is_ok() {
+        return Err(exists().into());
+    }
+    problem.require_tests()?;
+    check_task(problem, edition)?;
+    let mut tree = Tree::new(problem);
+    let judge = judges::write(shop, edition, &mut tree)?;
+    let validators = programs::validators(shop, &mut tree)?;
+    let tests = data::write(problem, edition, judge, &validators, &mut tree)?;
+    programs::included(shop, &mut tree)?;
+    let languages = statements::write(problem, edition, &mut tree)?;
+    let submissions = submissions::write(shop, edition, &mut tree)?;
+    metadata(problem, edition, judge.is_custom(), &languages, &mut tree)?;
+    tree.carry_over("attachments")?;
+    if !problem.recipes.is_empty() {
+        tree.warn("the generators are left out; the tests that they wrote are in");
+    }
+
+    (shop.progress)("writing");
+    let _hold = engine::interrupt::Hold::default();
+    let folder = problem::files::tidy(path.parent().unwrap_or(path));
+    let staged = tempfile::Builder::new()
+        .prefix(".judge-export-")
+        .make_in(&folder, |path| File::create_new(path));
+    let staged = staged.map_err(|error| problem::files::missing(&folder, &error))?;
+    // The format allows no other characters in a package's name.
+    let mut top = file_name(&path.with_extension("")).to_lowercase();
+    top.retain(|c| c.is_ascii_alphanumeric());
+    tree.write_zip(
+        staged.as_file(),
+        if top.is_empty() { "problem" } else { &top },
+    )?;
+    let placed = if overwrite {
+        staged.persist(path)
+    } else {
+        staged.persist_noclobber(path)
+    };
+    placed.map_err(|failure| match failure.error.kind() {
+        std::io::ErrorKind::AlreadyExists => exists(),
+        _ => Error::io(path, &failure.error),
+    })?;
+    Ok(Converted {
+        tests,
+        submissions,
+        warnings: tree.warnings,
+    })
+}
+
+fn check_task(problem: &Problem, edition: Edition) -> problem::Result<()> {
+    if let Some(name) = problem.input_file.as_ref().or(problem.output_file.as_ref()) {
+        return Err(inexpressible(
+            problem,
+            format!("the ICPC format has only standard input and output, not the file {name}"),
+        ));
+    }
+    let limits = &problem.limits;
+    if let Some(language) = limits
+        .by_language
+        .keys()
+        .find(|language| limits.of(language) != limits.base)
+    {
+        let feature = format!(
+            "the ICPC format has the same limits for all languages, and {language} has its own"
+        );
+        return Err(inexpressible(problem, feature).help(format!("remove [limits.{language}]")));
+    }
+    match (edition, &problem.mode) {
+        (Edition::Legacy, Mode::OutputOnly) => Err(not_in_legacy(problem, "output-only tasks")),
+        (Edition::Legacy, _) if problem.passes > 1 => {
+            Err(not_in_legacy(problem, "multi-pass tasks"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn not_in_legacy(problem: &Problem, feature: &str) -> Error {
+    inexpressible(problem, format!("the legacy format has no {feature}"))
+        .help("use --format 2025-09".to_owned())
+}
+
+/// The same for every export of a problem, so that a judge can tell an update from a new problem.
+fn uuid(problem: &Problem) -> String {
+    let hex =
+        blake3::hash(format!("{}\n{}\n{:?}", problem.id, problem.title, problem.source).as_bytes())
+            .to_hex();
+    format!(
+        "{}-{}-8{}-a{}-{}",
+        &hex[..8],
+        &hex[8..12],
+        &hex[12..15],
+        &hex[15..18],
+        &hex[18..30]
+    )
+}
+
+fn metadata(
+    problem: &Problem,
+    edition: Edition,
+    is_custom: bool,
+    languages: &[String],
+    tree: &mut Tree,
+) -> Result<()> {
+    let is_interactive = matches!(problem.mode, Mode::Interactive(..));
+    let kind = if problem.scored {
+        "scoring"
+    } else {
+        "pass-fail"
+    };
+    let words = |words: &[(bool, &'static str)]| {
+        words
+            .iter()
+            .filter(|word| word.0)
+            .map(|word| word.1)
+            .collect::<Vec<_>>()
+    };
+    let time = problem.limits.base.time.0;
+    let (mut yaml, mut limits) = (Yaml::default(), Yaml::default());
+    if edition == Edition::Current {
+        yaml.set("problem_format_version", "2025-09");
+        let is_output_only = problem.mode == Mode::OutputOnly;
+        yaml.set(
+            "type",
+            words(&[
+                (true, kind),
+                (is_interactive, "interactive"),
+                (problem.passes > 1, "multi-pass"),
+                (is_output_only, "submit-answer"),
+            ]),
+        );
+        let mut names = Yaml::default();
+        languages
+            .iter()
+            .for_each(|language| names.set(&format!("\"{language}\""), &problem.title));
+        yaml.nest("name", &names);
+        limits.set("time_limit", time.as_secs_f64());
+        // The limit has to be a multiple of it.
+        if time.subsec_nanos() != 0 {
+            limits.set("time_resolution", time.as_secs_f64());
+        }
+        if problem.passes > 1 {
+            limits.set("validation_passes", problem.passes);
+        }
+    } else {
+        yaml.set("type", kind);
+        yaml.set("name", &problem.title);
+        if is_custom {
+            yaml.set(
+                "validation",
+                words(&[
+                    (true, "custom"),
+                    (is_interactive, "interactive"),
+                    (problem.scored, "score"),
+                ])
+                .join(" "),
+            );
+        }
+        // With these, a limit that is inferred from the submissions lies near ours.
+        limits.set("time_multiplier", 2);
+        limits.set("time_safety_margin", 1.5);
+        tree.add(
+            ".timelimit",
+            Contents::text(format!("{}\n", time.as_secs_f64())),
+        )?;
+        tree.warn("the legacy format has no time limit: it is in .timelimit, and a judge that does not read that infers its own");
+    }
+    yaml.set("uuid", uuid(problem));
+    problem
+        .source
+        .iter()
+        .for_each(|source| yaml.set("source", source));
+    let mebibytes = |size: Size| size.0.div_ceil(1 << 20);
+    for (key, size) in [
+        ("memory", problem.limits.base.memory),
+        ("output", problem.limits.base.output),
+    ] {
+        limits.set(key, mebibytes(size));
+        if Size::mib(mebibytes(size)) != size {
+            tree.warn(format!(
+                "the {key} limit is rounded up to {} MiB",
+                mebibytes(size)
+            ));
+        }
+    }
+    if problem.tool_limits != TOOL_LIMITS {
+        limits.set(
+            "validation_time",
+            problem.tool_limits.time.0.as_millis().div_ceil(1000),
+        );
+        limits.set("validation_memory", mebibytes(problem.tool_limits.memory));
+        limits.set("validation_output", mebibytes(problem.tool_limits.output));
+    }
+    yaml.nest("limits", &limits);
+    Ok(yaml.save("problem.yaml", tree)?)
+}

@@ -1,0 +1,268 @@
+//! A problem's own programs, as folders with `build` and `run` scripts.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use engine::{Source, SourceFile};
+use problem::{Problem, ProgramRef};
+
+use crate::Workshop;
+use crate::convert::tree::{Contents, Tree};
+use crate::convert::{file_name, inexpressible, portable};
+
+/// Sets `$here` to the script's own folder.
+pub const HERE: &str = "here=$(dirname \"$0\")\n";
+const ANY_INPUT: &str = "// The problem came without a validator.\nint main(void) { return 42; }\n";
+
+/// A folder that is being filled with programs.
+pub struct Bundle {
+    pub folder: String,
+    /// The commands that build them.
+    pub build: String,
+}
+
+/// A word that the shell takes as it is.
+fn quote(path: &Path) -> String {
+    format!("'./{}'", path.to_string_lossy().replace('\'', r"'\''"))
+}
+
+impl Bundle {
+    pub fn new(folder: &str) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            build: String::new(),
+        }
+    }
+
+    /// Adds one of the problem's programs, which the build makes into the executable `name`.
+    pub fn add(
+        &mut self,
+        shop: Workshop,
+        name: &str,
+        program: &ProgramRef,
+        tree: &mut Tree,
+    ) -> Result<()> {
+        let refuse =
+            |why: &str| inexpressible(shop.problem, format!("{}: {why}", shop.name_of(program)));
+        let home = format!("{}/{name}_source", self.folder);
+        let has = |script| program.path.join(script).is_file();
+        if has("build") || has("run") {
+            tree.copy(&program.path, home)?;
+            let build = if has("build") {
+                "chmod +x build && ./build && "
+            } else {
+                ""
+            };
+            self.build += &format!("(cd {name}_source && {build}chmod +x run)\n");
+            return self.launcher(name, "", &quote("run".as_ref()), tree);
+        }
+        let mut source = Source::read_with_headers(program, shop.engine.languages())
+            .map_err(|error| refuse(&error.message))?;
+        if !program.path.is_dir() && source.language.id.as_str() != "java" {
+            let ending = source
+                .language
+                .extensions
+                .first()
+                .map_or("bin", String::as_str);
+            source.files[0].path = format!("main.{ending}").into();
+        }
+        if !self.add_source(name, &source, tree)? {
+            return Err(refuse(&format!(
+                "no build script is known for {}",
+                source.language.name
+            ))
+            .into());
+        }
+        Ok(())
+    }
+
+    /// Returns whether there is a way to build it.
+    pub fn add_source(&mut self, name: &str, source: &Source, tree: &mut Tree) -> Result<bool> {
+        let (language, home) = (&source.language, format!("{}/{name}_source", self.folder));
+        let in_language = |file: &&SourceFile| {
+            language
+                .extensions
+                .iter()
+                .any(|ending| file.path.extension() == Some(ending.as_ref()))
+        };
+        let holds =
+            |file: &SourceFile, text: &str| String::from_utf8_lossy(&file.bytes).contains(text);
+        let sources: Vec<_> = source.files.iter().filter(in_language).collect();
+        let is_named_main = |file: &&&SourceFile| {
+            file.path
+                .file_stem()
+                .is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
+        };
+        let has_entry =
+            |file: &&&SourceFile| ["main(", "__main__"].iter().any(|mark| holds(file, mark));
+        let entry = sources
+            .iter()
+            .find(is_named_main)
+            .or(sources.iter().find(has_entry))
+            .or(sources.first());
+        let Some(entry) = entry.copied().or(source.files.first()) else {
+            return Ok(false);
+        };
+        let main = quote(&entry.path);
+        let all = sources
+            .iter()
+            .map(|file| quote(&file.path))
+            .collect::<Vec<_>>()
+            .join(" ");
+        let rustc = "rustc --edition 2021 -O --cfg ONLINE_JUDGE";
+        let command = match language.id.as_str() {
+            "c" => format!("cc -std=gnu17 -O2 -DONLINE_JUDGE -I. -o ../{name} {all} -lm -pthread"),
+            "cpp" => format!("c++ -std=gnu++20 -O2 -DONLINE_JUDGE -I. -o ../{name} {all} -pthread"),
+            "go" => format!("go build -o ../{name} {all}"),
+            "pascal" => format!("fpc -O2 -Sg -dONLINE_JUDGE -o../{name} {main}"),
+            "rust" if sources.iter().any(|file| holds(file, "checker")) => {
+                for (path, text) in checker::SOURCE {
+                    tree.add(
+                        format!("{}/library/{path}", self.folder),
+                        Contents::text(*text),
+                    )?;
+                }
+                let library =
+                    format!("{rustc} --crate-type rlib --crate-name checker library/lib.rs\n");
+                if !self.build.contains(&library) {
+                    self.build += &library;
+                }
+                format!("{rustc} --extern checker=../libchecker.rlib -o ../{name} {main}")
+            }
+            "rust" => format!("{rustc} -o ../{name} {main}"),
+            "java" => {
+                let class = entry.path.file_stem().unwrap_or_default().to_string_lossy();
+                let run = format!(
+                    "exec java -Xss64m -cp \"$here/{name}_source\" {} \"$@\"\n",
+                    portable(&class)
+                );
+                self.script(name, &format!("{HERE}{run}"), tree)?;
+                format!("javac -encoding UTF-8 -d . {all} && chmod +x ../{name}")
+            }
+            id => {
+                let interpreter = match id {
+                    "python3" | "pypy3" | "ruby" => format!("{id} "),
+                    "javascript" => "node ".to_owned(),
+                    _ if language.is_executable() => String::new(),
+                    _ => return Ok(false),
+                };
+                self.launcher(name, &interpreter, &main, tree)?;
+                format!("chmod +x {main}")
+            }
+        };
+        self.build += &format!("(cd {name}_source && {command})\n");
+        for file in &source.files {
+            let bytes = if in_language(&file) && !language.is_executable() {
+                problem::text::clean(&file.bytes)?
+            } else {
+                file.bytes.clone()
+            };
+            tree.add(Path::new(&home).join(&file.path), Contents::text(bytes))?;
+        }
+        Ok(true)
+    }
+
+    fn launcher(
+        &mut self,
+        name: &str,
+        interpreter: &str,
+        file: &str,
+        tree: &mut Tree,
+    ) -> Result<()> {
+        self.build += &format!("chmod +x {name}\n");
+        self.script(
+            name,
+            &format!("{HERE}exec {interpreter}\"$here/{name}_source/\"{file} \"$@\"\n"),
+            tree,
+        )
+    }
+
+    fn script(&self, name: &str, commands: &str, tree: &mut Tree) -> Result<()> {
+        Ok(tree.add(
+            format!("{}/{name}", self.folder),
+            Contents::Script(format!("#!/bin/sh\n{commands}")),
+        )?)
+    }
+
+    /// Writes the two scripts. `run` may use `$here`.
+    pub fn finish(self, run: &str, tree: &mut Tree) -> Result<()> {
+        self.script(
+            "build",
+            &format!(
+                "set -e\ncd \"$(dirname \"$0\")\"\n{}chmod +x run\n",
+                self.build
+            ),
+            tree,
+        )?;
+        self.script("run", &format!("{HERE}{run}"), tree)
+    }
+}
+
+/// Returns the name of each in the package, by the name of its file.
+pub fn validators(shop: Workshop, tree: &mut Tree) -> Result<BTreeMap<String, String>> {
+    let mut names = BTreeMap::new();
+    for validator in &shop.problem.validators {
+        let program = &validator.program;
+        let own = file_name(&program.path);
+        let folder = tree.vacant(
+            "input_validators",
+            &portable(&file_name(&program.path.with_extension(""))),
+        );
+        if !validator.accepts_zero && shop.problem.format == problem::Format::Icpc {
+            let path = tree.vacant("input_validators", &own);
+            tree.copy(&program.path, &path)?;
+            names.insert(own, file_name(&Path::new(&path).with_extension("")));
+            continue;
+        }
+        let mut bundle = Bundle::new(&folder);
+        bundle.add(shop, "validator", program, tree)?;
+        let run = match validator.accepts_zero {
+            true => "\"$here/validator\" \"$@\" && exit 42\n",
+            false => "exec \"$here/validator\" \"$@\"\n",
+        };
+        bundle.finish(run, tree)?;
+        names.insert(own, file_name(folder.as_ref()));
+    }
+    if names.is_empty() {
+        tree.warn("there is no validator, so the package has one that accepts any input");
+        tree.add("input_validators/any_input.c", Contents::text(ANY_INPUT))?;
+    }
+    Ok(names)
+}
+
+pub fn included(shop: Workshop, tree: &mut Tree) -> Result<()> {
+    let problem: &Problem = shop.problem;
+    for included in &problem.included {
+        let files = problem::files::Root::new(&included.folder)?.files_below(&included.folder)?;
+        // The format leaves a submission its own name. Only a linker does not mind.
+        let finds_by_name = |file: &&std::path::PathBuf| {
+            let language = file
+                .extension()
+                .and_then(|ending| shop.engine.languages().by_extension(ending.to_str()?));
+            language.is_some_and(|language| {
+                !["c", "cpp", "go", "java", "kotlin", "csharp"].contains(&language.id.as_str())
+            })
+        };
+        if let (Some(stem), Some(file)) =
+            (&problem.submission_stem, files.iter().find(finds_by_name))
+        {
+            let feature = format!(
+                "{} needs the submission to be renamed `{stem}`, which the ICPC format does not do",
+                file.display()
+            );
+            return Err(inexpressible(problem, feature).into());
+        }
+        tree.copy(
+            &included.folder,
+            format!(
+                "include/{}",
+                included
+                    .language
+                    .as_ref()
+                    .map_or("default", |id| id.as_str())
+            ),
+        )?;
+    }
+    Ok(())
+}

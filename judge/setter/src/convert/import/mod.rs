@@ -1,0 +1,232 @@
+//! Any problem to our own format.
+
+mod config;
+mod data;
+mod programs;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use checker::Builtin;
+use problem::{
+    CONFIG_FILE, Checker, Error, Format, LimitOverrides, Limits, Loading, Markup, Mode, Problem,
+    TOOL_LIMITS,
+};
+use tempfile::TempDir;
+
+use super::tree::{Contents, Tree};
+use super::{Converted, portable};
+use crate::store::STAGING_PREFIX;
+use crate::{Lock, Markdown, Workshop};
+use config::Config;
+
+/// Writes the problem into a folder that is new or empty: all of it, or nothing.
+pub fn import(shop: Workshop, folder: &Path) -> Result<Converted> {
+    require_empty(folder)?;
+    let problem = shop.problem;
+    let (mut tree, mut config) = (Tree::new(problem), Config::default());
+    config.set("format", 1);
+    config.set("title", &problem.title);
+    config.set_some("source", problem.source.as_ref());
+    let submissions = programs::submissions(shop, &mut tree, &mut config)?;
+    let validator = programs::validators(shop, &mut tree, &mut config)?;
+    task(problem, &mut config);
+    programs::included(shop, &mut tree, &mut config)?;
+    limits(problem, &mut config);
+    judges(shop, &mut tree, &mut config)?;
+    let names = data::names(problem, &mut tree);
+    data::write(
+        problem,
+        &names,
+        validator.as_deref(),
+        &mut tree,
+        &mut config,
+    )?;
+    programs::generators(shop, &mut tree, &mut config)?;
+    tree.add(CONFIG_FILE, Contents::text(config.finish()))?;
+    tree.carry_over("attachments")?;
+    statements(problem, &mut tree)?;
+
+    let _hold = engine::interrupt::Hold::default();
+    let new_folders: Vec<_> = folder
+        .ancestors()
+        .take_while(|path| !path.exists() && *path != "")
+        .collect();
+    let written = write(shop, &names, &mut tree, folder);
+    if written.is_err() {
+        new_folders
+            .into_iter()
+            .for_each(|path| drop(fs::remove_dir(path)));
+    }
+    written?;
+    Ok(Converted {
+        tests: names.len(),
+        submissions,
+        warnings: tree.warnings,
+    })
+}
+
+fn require_empty(folder: &Path) -> problem::Result<()> {
+    if folder.exists() && !problem::files::entries(folder)?.is_empty() {
+        return Err(Error::in_file(folder, "is not empty").help("name a new folder".to_owned()));
+    }
+    Ok(())
+}
+
+/// Writes the files out of sight, reads them back, and only then moves them into place.
+fn write(shop: Workshop, names: &[String], tree: &mut Tree, folder: &Path) -> Result<()> {
+    let failed = |error| Error::io(folder, &error);
+    fs::create_dir_all(folder).map_err(failed)?;
+    let _lock = Lock::take(folder)?;
+    require_empty(folder)?;
+    let staging = TempDir::with_prefix_in(STAGING_PREFIX, folder).map_err(failed)?;
+    (shop.progress)("writing");
+    tree.write_folder(staging.path())?;
+
+    let loading = Loading {
+        languages: &shop.engine.languages().ids(),
+        temp_dir: &|| Ok(staging.path().to_owned()),
+    };
+    let copy = Problem::load(staging.path(), loading)
+        .map_err(|error| super::inexpressible(shop.problem, error.message))?;
+    ensure!(
+        copy.tests.iter().map(|test| test.name.as_str()).eq(names),
+        "the tests would not be judged in the same order"
+    );
+    let [before, after] = [shop.problem, &copy]
+        .map(|problem| problem.groups[0].max_points.filter(|_| problem.scored));
+    if let Some(after) =
+        after.filter(|after| before.is_none_or(|before| (before - after).abs() > 1e-6))
+    {
+        tree.warn(format!(
+            "the full score is now {after}, the sum of the groups' points"
+        ));
+    }
+
+    let entries = problem::files::entries(staging.path())?;
+    let place = |entry: &Path| folder.join(entry.file_name().unwrap_or_default());
+    for (done, entry) in entries.iter().enumerate() {
+        if let Err(error) = fs::rename(entry, place(entry)) {
+            entries[..done]
+                .iter()
+                .for_each(|entry| drop(fs::rename(place(entry), entry)));
+            return Err(error).with_context(|| format!("cannot write to {}", folder.display()));
+        }
+    }
+    Ok(())
+}
+
+fn task(problem: &Problem, config: &mut Config) {
+    config.set_some("normalize", (!problem.normalize).then_some(false));
+    config.set_some(
+        "output_only",
+        (problem.mode == Mode::OutputOnly).then_some(true),
+    );
+    config.set_some("passes", (problem.passes > 1).then_some(problem.passes));
+    config.set_some("input_file", problem.input_file.as_ref());
+    config.set_some("output_file", problem.output_file.as_ref());
+}
+
+fn limits(problem: &Problem, config: &mut Config) {
+    let all = |Limits {
+                   time,
+                   memory,
+                   output,
+               }| LimitOverrides {
+        time: Some(time),
+        memory: Some(memory),
+        output: Some(output),
+    };
+    config.limits("limits", all(problem.limits.base));
+    for (language, overrides) in &problem.limits.by_language {
+        config.limits(
+            &format!("limits.{}", toml::Value::from(language.as_str())),
+            *overrides,
+        );
+    }
+    if problem.tool_limits != TOOL_LIMITS {
+        config.limits("tool_limits", all(problem.tool_limits));
+    }
+}
+
+fn judges(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Result<()> {
+    let problem = shop.problem;
+    let mut program = |config: &mut Config, role, program, protocol: &checker::Protocol| {
+        config.table(&format!("[{role}]"));
+        config.set("program", programs::tool(shop, program, role, tree)?);
+        config.set("protocol", protocol.name());
+        config.set_some("absolute_points", problem.absolute_points.then_some(true));
+        anyhow::Ok(())
+    };
+    if let Mode::Interactive(interactor, protocol) = &problem.mode {
+        program(config, "interactor", interactor, protocol)?;
+    }
+    match &problem.checker {
+        Checker::Program(checker, protocol) => program(config, "checker", checker, protocol)?,
+        Checker::Builtin(builtin)
+            if *builtin == Builtin::default() && problem.mode == Mode::Batch => {}
+        Checker::Builtin(builtin) => config.builtin("[checker]", builtin),
+        Checker::Interactor => {}
+    }
+    Ok(())
+}
+
+/// `statement.md` from the preferred statement, beside each original and the files they use.
+fn statements(problem: &Problem, tree: &mut Tree) -> Result<()> {
+    let mut converted = false;
+    let mut files = Vec::new();
+    for statement in &problem.statements {
+        let ending = match statement.markup {
+            Markup::Markdown => "md",
+            Markup::Latex => "tex",
+            Markup::Html => "html",
+            Markup::Pdf => "pdf",
+        };
+        let language = statement
+            .language
+            .as_deref()
+            .map(|language| portable(language).replace('.', "_"));
+        let mut original = Some(language.map_or(format!("statement.{ending}"), |language| {
+            format!("statement.{language}.{ending}")
+        }));
+        match Markdown::of(statement) {
+            Ok(Some(markdown)) => {
+                if !std::mem::replace(&mut converted, true) {
+                    let is_ours = problem.format == Format::Native && ending == "md";
+                    let text = if is_ours {
+                        markdown.text.clone()
+                    } else {
+                        format!("# {}\n\n{}\n", problem.title, markdown.untitled())
+                    };
+                    tree.add("statement.md", Contents::text(text))?;
+                    markdown
+                        .warnings
+                        .iter()
+                        .for_each(|warning| tree.warn(format!("statement.md: {warning}")));
+                    original.take_if(|name| name == "statement.md" || name == "statement.en.md");
+                }
+                files.extend(markdown.files);
+            }
+            Ok(None) => {}
+            Err(error) => tree.warn(format!(
+                "a statement is kept, but not converted: {}",
+                error.message
+            )),
+        }
+        files.extend(original.map(|name| (name, statement.path.clone())));
+    }
+    for (name, path) in files {
+        let is_same = |other: &Contents| matches!(other, Contents::Raw(problem::Data::File(other)) if fs::read(other).ok() == fs::read(&path).ok());
+        if !tree.get(&name).is_some_and(is_same) && tree.copy(&path, &name).is_err() {
+            tree.copy(&path, tree.vacant("attachments", &portable(&name)))?;
+            tree.warn(format!(
+                "two of the statements' files are called {name}; the second is in attachments/"
+            ));
+        }
+    }
+    if !converted && !problem.statements.is_empty() {
+        tree.warn("there is no statement.md: a PDF cannot be converted");
+    }
+    Ok(())
+}

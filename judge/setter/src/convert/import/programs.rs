@@ -1,0 +1,254 @@
+//! The problem's own programs, and the submissions that come with it.
+
+use std::path::Path;
+
+use anyhow::Result;
+use engine::Source;
+use problem::{Expectation, Format, ProgramRef};
+
+use super::config::Config;
+use super::data::validator_args;
+use crate::Workshop;
+use crate::convert::tree::{Contents, Tree};
+use crate::convert::{file_name, filing, inexpressible, portable};
+
+/// Copies a program into `folder`, named so that its files tell its language, and returns its path.
+/// A header beside it goes along.
+pub fn tool(shop: Workshop, program: &ProgramRef, folder: &str, tree: &mut Tree) -> Result<String> {
+    let source = Source::read_with_headers(program, shop.engine.languages()).map_err(|error| {
+        inexpressible(
+            shop.problem,
+            format!("{}: {}", shop.name_of(program), error.message),
+        )
+    })?;
+    let name = file_name(&program.path);
+    if program.path.is_dir() {
+        let path = tree.vacant(folder, &name);
+        tree.copy(&program.path, &path)?;
+        for file in source.files {
+            let path = format!("{path}/{}", file.path.display());
+            if tree.get(&path).is_none() {
+                tree.add(path, Contents::text(file.bytes))?;
+            }
+        }
+        return Ok(path);
+    }
+    let is_included = |file: &&engine::SourceFile| {
+        file.path
+            .extension()
+            .is_some_and(|ending| ending.to_string_lossy().starts_with('h'))
+    };
+    let mut beside = source.files[1..].iter();
+    // Only headers are looked for beside a single file, so other files make it a folder.
+    let (path, home, program_path) = if beside.all(|file| is_included(&file)) {
+        let name = telling_name(shop, &name, &source, tree);
+        let path = tree.vacant(folder, &name);
+        (path.clone(), folder.to_owned(), path)
+    } else {
+        let home = tree.vacant(folder, &portable(&name).replace('.', "_"));
+        (
+            format!("{home}/{}", telling_name(shop, "main", &source, tree)),
+            home.clone(),
+            home,
+        )
+    };
+    tree.copy(&program.path, path)?;
+    for file in &source.files[1..] {
+        let language = file
+            .path
+            .extension()
+            .and_then(|ending| shop.engine.languages().by_extension(ending.to_str()?));
+        if language.is_none_or(|language| language.id == source.language.id) {
+            tree.add(
+                Path::new(&home).join(&file.path),
+                Contents::text(file.bytes.clone()),
+            )?;
+        }
+    }
+    Ok(program_path)
+}
+
+/// A name for a program of one file, whose ending tells its language.
+fn telling_name(shop: Workshop, name: &str, source: &Source, tree: &mut Tree) -> String {
+    let told = |name: &str| {
+        shop.engine
+            .languages()
+            .by_extension(name.rsplit_once('.')?.1)
+    };
+    let language = &source.language;
+    let name = match language.extensions.first() {
+        _ if language.is_executable() || source.is_outputs() => return name.to_owned(),
+        Some(ending)
+            if !language
+                .extensions
+                .iter()
+                .any(|ending| name.ends_with(&format!(".{ending}"))) =>
+        {
+            format!("{name}.{ending}")
+        }
+        _ => name.to_owned(),
+    };
+    if let Some(other) = told(&name).filter(|other| other.id != language.id) {
+        tree.warn(format!(
+            "{name} is in {}, but will run as {}",
+            language.name, other.name
+        ));
+    }
+    name
+}
+
+/// Returns how many were copied.
+pub fn submissions(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Result<usize> {
+    let problem = shop.problem;
+    let (mut count, mut accepted, mut reference) = (0, Vec::new(), None);
+    let mut copy = |program: &ProgramRef, folder: &str, tree: &mut Tree| {
+        let name = file_name(&program.path);
+        let (folder, name) = match Source::read_for(problem, program, shop.engine.languages()) {
+            Ok(_) if program.path.is_dir() => (format!("submissions/{folder}"), name),
+            Ok(source) => (
+                format!("submissions/{folder}"),
+                telling_name(shop, &name, &source, tree),
+            ),
+            Err(error) => {
+                tree.warn(format!(
+                    "{name} is put aside in unjudged/{folder}: {}",
+                    error.message
+                ));
+                (format!("unjudged/{folder}"), name)
+            }
+        };
+        let path = tree.vacant(&folder, &name);
+        tree.copy(&program.path, &path)?;
+        let judged = path.strip_prefix("submissions/").map(str::to_owned);
+        count += usize::from(judged.is_some());
+        anyhow::Ok(judged)
+    };
+    for submission in &problem.submissions {
+        let program = &submission.program;
+        let Some(expectation) = filing::expectation(shop, submission, tree) else {
+            tree.copy(
+                &program.path,
+                tree.vacant("unjudged", &file_name(&program.path)),
+            )?;
+            continue;
+        };
+        let path = copy(program, filing::folder(&expectation), tree)?;
+        if problem
+            .reference
+            .as_ref()
+            .is_some_and(|chosen| chosen.path == program.path)
+        {
+            reference.clone_from(&path);
+        }
+        accepted.extend(path.filter(|_| expectation == Expectation::Accepted));
+    }
+    if let Some(chosen) = &problem.reference
+        && !problem
+            .submissions
+            .iter()
+            .any(|submission| submission.program.path == chosen.path)
+    {
+        reference = copy(chosen, "accepted", tree)?;
+    }
+    config.set_some(
+        "reference",
+        reference
+            .as_ref()
+            .or(accepted.first().filter(|_| accepted.len() > 1)),
+    );
+    Ok(count)
+}
+
+/// Returns the file name of the first that was kept. All that are kept take the same arguments.
+pub fn validators(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Result<Option<String>> {
+    let (mut first, mut paths) = (None::<String>, Vec::new());
+    for program in shop
+        .problem
+        .validators
+        .iter()
+        .map(|validator| &validator.program)
+    {
+        let name = file_name(&program.path);
+        let differs = |first: &String| {
+            let mut all = shop.problem.tests.iter().map(|test| &test.settings);
+            all.any(|settings| validator_args(settings, first) != validator_args(settings, &name))
+        };
+        let obstacle = match Source::read(program, shop.engine.languages()) {
+            Err(error) => Some(error.message),
+            Ok(_) => first
+                .as_ref()
+                .filter(|first| differs(first))
+                .map(|first| format!("its arguments differ from those of {first}")),
+        };
+        if let Some(obstacle) = obstacle {
+            tree.warn(format!(
+                "the validator {name} is copied, but not used: {obstacle}"
+            ));
+            tree.copy(&program.path, tree.vacant("validators", &name))?;
+        } else {
+            paths.push(tool(shop, program, "validators", tree)?);
+            first.get_or_insert(name);
+        }
+    }
+    match &paths[..] {
+        [] => {}
+        [only] => config.set("validator", only),
+        _ => config.set("validator", paths),
+    }
+    Ok(first)
+}
+
+pub fn included(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Result<()> {
+    let mut any = false;
+    for included in &shop.problem.included {
+        match &included.language {
+            Some(id) if shop.engine.languages().get(id).is_err() => {
+                tree.warn(format!(
+                    "the files for the unknown language {id} are put aside in unjudged/"
+                ));
+                tree.copy(
+                    &included.folder,
+                    tree.vacant("unjudged", &portable(&format!("include-{id}"))),
+                )?;
+            }
+            id => {
+                tree.copy(
+                    &included.folder,
+                    format!(
+                        "include/{}",
+                        id.as_ref().map_or("default", |id| id.as_str())
+                    ),
+                )?;
+                any = true;
+            }
+        }
+    }
+    if any {
+        config.set("include", "include");
+        let stem = shop.problem.submission_stem.as_deref().unwrap_or_default();
+        config.set_some("submission_name", (stem != "solution").then_some(stem));
+    }
+    Ok(())
+}
+
+pub fn generators(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Result<()> {
+    let problem = shop.problem;
+    if problem.format != Format::Native {
+        return Ok(tree.carry_over("generators")?);
+    }
+    let mut paths = std::collections::HashMap::new();
+    for recipe in &problem.recipes {
+        if !paths.contains_key(&recipe.program) {
+            paths.insert(
+                &recipe.program,
+                tool(shop, &recipe.program, "generators", tree)?,
+            );
+        }
+        config.table("[[generate]]");
+        config.set("name", &recipe.name);
+        config.set("program", &paths[&recipe.program]);
+        config.words("args", &recipe.template());
+        config.set("count", recipe.count);
+    }
+    Ok(tree.carry_over("generated.lock")?)
+}

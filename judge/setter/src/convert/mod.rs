@@ -1,0 +1,63 @@
+//! Writes a problem in our format, or as an ICPC package.
+//!
+//! What the target cannot express is an error if a verdict or a score could change by it, and
+//! otherwise a warning.
+
+mod export;
+mod filing;
+mod import;
+mod subtasks;
+mod tree;
+
+use problem::{Error, Problem};
+use serde::Serialize;
+
+pub use export::{Edition, export};
+pub use import::import;
+
+/// What a conversion wrote.
+#[derive(Debug, Serialize)]
+pub struct Converted {
+    /// How many tests.
+    pub tests: usize,
+    /// How many submissions.
+    pub submissions: usize,
+    /// What was left out or changed.
+    pub warnings: Vec<String>,
+}
+
+/// The error for a feature without which verdicts or scores would differ.
+fn inexpressible(problem: &Problem, feature: impl std::fmt::Display) -> Error {
+    Error::new(format!(
+        "{} cannot be converted without changing verdicts or scores: {feature}",
+        problem.id
+    ))
+}
+
+fn file_name(path: &std::path::Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
+/// A name that every package format allows for a file.
+fn portable(name: &str) -> String {
+    let keep = |(index, c): (usize, char)| match c {
+        '.' | '-' if index > 0 => c,
+        '/' if index > 0 => '-',
+        _ if c.is_ascii_alphanumeric() => c,
+        _ => '_',
+    };
+    let name: String = name.chars().take(180).enumerate().map(keep).collect();
+    if name.is_empty() || problem::files::is_litter(name.as_ref()) {
+        name + "_"
+    } else {
+        name
+    }
+}
+
+/// A prefix that sorts as the index does, among so many.
+fn ordinal(index: usize, count: usize) -> String {
+    format!("{:01$}", index + 1, count.to_string().len().max(2))
+}

@@ -1,0 +1,42 @@
+//! `judge export`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use setter::Edition;
+
+use crate::{Context, Status};
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    #[value(name = "2025-09")]
+    Current,
+    Legacy,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A problem's name or path
+    problem: PathBuf,
+    /// The file to write
+    zip: PathBuf,
+    /// The version of the ICPC package format
+    #[arg(long, default_value = "2025-09")]
+    format: Format,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Status> {
+    let problem = context.problem(&args.problem)?;
+    let edition = match args.format {
+        Format::Current => Edition::Current,
+        Format::Legacy => Edition::Legacy,
+    };
+    let converted = context.with_workshop(&problem, |shop| {
+        setter::export(shop, &args.zip, edition, args.force)
+    })?;
+    super::import::report(context, &args.zip, &converted);
+    Ok(Status::Success)
+}

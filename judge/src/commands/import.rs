@@ -1,0 +1,46 @@
+//! `judge import`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use problem::text::counted;
+use serde_json::json;
+use setter::Converted;
+
+use crate::terminal::{self, plain, say};
+use crate::{Context, Status};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A folder or file in any format that the judge reads
+    package: PathBuf,
+    /// The folder to write, which is new or empty
+    dir: PathBuf,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Status> {
+    let problem = context.problem(&args.package)?;
+    let converted = context.with_workshop(&problem, |shop| setter::import(shop, &args.dir))?;
+    report(context, &args.dir, &converted);
+    Ok(Status::Success)
+}
+
+/// Says what a conversion wrote to `path`.
+pub fn report(context: &Context, path: &Path, converted: &Converted) {
+    if context.flags.json {
+        let mut all = json!(converted);
+        all["path"] = json!(path.to_string_lossy());
+        return terminal::json(&all);
+    }
+    for warning in &converted.warnings {
+        terminal::warning(&problem::Error::new(warning));
+    }
+    let (tests, submissions) = (
+        counted(converted.tests, "test"),
+        counted(converted.submissions, "submission"),
+    );
+    say(format!(
+        "Wrote {}, with {tests} and {submissions}.",
+        plain(path.display())
+    ));
+}
