@@ -6,6 +6,7 @@
 
 mod add;
 mod bench;
+mod complete;
 mod convert;
 mod generate;
 mod intake;
@@ -18,6 +19,7 @@ mod verify;
 
 pub use add::{Added, Catch, Naming, add_tests};
 pub use bench::Workshop;
+pub use complete::complete;
 pub use convert::{Converted, Edition, export, import};
 pub use generate::{Generated, generate};
 pub use intake::{Candidate, Intake};

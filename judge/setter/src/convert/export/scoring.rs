@@ -249,9 +249,11 @@ impl Writer<'_, '_> {
                 Aggregate::Max => ("continue", format!("{ANY} max")),
                 Aggregate::Average if runs.len() == 1 => ("continue", format!("{ANY} avg")),
                 Aggregate::Average => {
-                    return Err(
-                        not_in_legacy(self.problem, "average of tests with unequal points").into(),
-                    );
+                    return Err(not_in_legacy(
+                        self.problem,
+                        "average of tests with unequal points",
+                    )
+                    .into());
                 }
                 _ => ("break", "first_error min".to_owned()),
             };
