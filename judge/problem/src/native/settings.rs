@@ -29,7 +29,8 @@ const KEYS: &[&str] = &[
     "input_file",
     "output_file",
     "include",
-    "submission_name",
+    "include_style",
+    "build",
     "group",
     "test",
     "tool_limits",
@@ -122,7 +123,7 @@ pub fn program(value: Value, root: &Root) -> Result<ProgramRef> {
         .map_err(|error| at(value, error))
 }
 
-fn overrides(table: &Table) -> Result<LimitOverrides> {
+pub fn overrides(table: &Table) -> Result<LimitOverrides> {
     Ok(LimitOverrides {
         time: table.get("time", |value| value.parsed(Time::limit))?,
         memory: table.get("memory", |value| value.parsed(Size::memory_limit))?,

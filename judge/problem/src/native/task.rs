@@ -2,10 +2,11 @@
 
 use checker::Protocol;
 
-use super::settings::{allow, at, program, protocol};
+use super::settings::{allow, at, overrides, program, protocol};
 use crate::config::{Table, Value};
 use crate::files::{Root, entries};
-use crate::{Checker, Included, LanguageId, Mode, Problem, Result, did_you_mean};
+use crate::text::read_config;
+use crate::{Checker, Included, LanguageId, Mode, Problem, Result, Treatment, did_you_mean};
 
 pub fn apply(
     table: &Table,
@@ -46,11 +47,20 @@ pub fn apply(
         if speaks_icpc || problem.passes == 1 { Ok(()) } else { Err(value.error(message)) }
     })?;
     table.get("include", |value| included(value, root, languages, problem))?;
-    table.get("submission_name", |value| {
-        let keeps_its_own = value.string()?.is_empty();
-        problem.submission_stem = (!keeps_its_own).then(|| file_name(value)).transpose()?;
+    table.get("include_style", |value| {
+        let is_icpc = value.string()? == "icpc";
+        if is_icpc {
+            problem.submission_stem = None;
+        } else if value.string()? != "solution" {
+            return Err(value.error("`include_style` is \"solution\" or \"icpc\""));
+        }
+        (
+            problem.build_rules.drivers_by_name,
+            problem.build_rules.data_at_hand,
+        ) = (is_icpc, is_icpc);
         Ok(())
     })?;
+    table.get("build", |value| build(&value.table()?, root, problem))?;
     Ok(())
 }
 
@@ -114,5 +124,38 @@ fn included(
         problem.included.push(Included { language, folder });
     }
     problem.submission_stem = Some("solution".into());
+    Ok(())
+}
+
+fn build(table: &Table, root: &Root, problem: &mut Problem) -> Result<()> {
+    allow(
+        table,
+        &["languages", "source_size", "time", "memory", "wrap"],
+    )?;
+    let rules = &mut problem.build_rules;
+    let languages = table.get("languages", Value::strings)?.unwrap_or_default();
+    rules.languages = languages.into_iter().map(LanguageId::new).collect();
+    rules.largest_source = table.get("source_size", |value| value.parsed(str::parse))?;
+    rules.compiler = overrides(table)?;
+    for entry in table
+        .get("wrap", Value::table)?
+        .iter()
+        .flat_map(Table::entries)
+    {
+        let wrap = entry.table()?;
+        allow(&wrap, &["before", "after"])?;
+        let text = |value: Value| {
+            read_config(
+                &root
+                    .resolve(value.string()?)
+                    .map_err(|error| at(value, error))?,
+            )
+        };
+        let (before, after) = (wrap.get("before", text)?, wrap.get("after", text)?);
+        let treatment = Treatment::Wrap(before.unwrap_or_default(), after.unwrap_or_default());
+        problem
+            .treatments
+            .insert(LanguageId::new(entry.key), treatment);
+    }
     Ok(())
 }

@@ -61,3 +61,54 @@ fn portable(name: &str) -> String {
 fn ordinal(index: usize, count: usize) -> String {
     format!("{:01$}", index + 1, count.to_string().len().max(2))
 }
+
+/// Fails if an included file may find the submission by `name`, which it is about to lose.
+fn require_linked(shop: crate::Workshop, name: &str) -> problem::Result<()> {
+    const LINKED: [&str; 6] = ["c", "cpp", "go", "java", "kotlin", "csharp"];
+    for folder in shop
+        .problem
+        .included
+        .iter()
+        .map(|included| &included.folder)
+    {
+        for file in problem::files::Root::new(folder)?.files_below(folder)? {
+            let language = file
+                .extension()
+                .and_then(|ending| shop.engine.languages().by_extension(ending.to_str()?));
+            if language.is_some_and(|language| !LINKED.contains(&language.id.as_str())) {
+                let feature = format!(
+                    "the included {} needs the submission to keep {name}",
+                    file.display()
+                );
+                return Err(inexpressible(shop.problem, feature));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Names what other formats have, and no conversion writes.
+fn warn_of_extras(problem: &Problem, tree: &mut tree::Tree) {
+    let has_shown = problem
+        .tests
+        .iter()
+        .any(|test| test.settings.shown.is_some());
+    for (present, what) in [
+        (
+            has_shown,
+            "what the statement shows in place of a sample's input and answer",
+        ),
+        (
+            !problem.output_examples.is_empty(),
+            "the outputs that put the checker to the test",
+        ),
+        (
+            !problem.stress_recipes.is_empty(),
+            "the generator calls for `judge stress`",
+        ),
+    ] {
+        if present {
+            tree.warn(format!("left out: {what}"));
+        }
+    }
+}

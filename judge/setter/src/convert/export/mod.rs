@@ -62,6 +62,7 @@ pub fn export(shop: Workshop, path: &Path, edition: Edition, overwrite: bool) ->
     let languages = statements::write(problem, edition, &mut tree)?;
     let submissions = submissions::write(shop, edition, &mut tree)?;
     metadata(problem, edition, judge.is_custom(), &languages, &mut tree)?;
+    super::warn_of_extras(problem, &mut tree);
     tree.carry_over("attachments")?;
     if !problem.recipes.is_empty() {
         tree.warn("the generators are left out; the tests that they wrote are in");
@@ -104,6 +105,12 @@ fn check_task(problem: &Problem, edition: Edition) -> problem::Result<()> {
             format!("the ICPC format has only standard input and output, not the file {name}"),
         ));
     }
+    if !problem.treatments.is_empty() {
+        return Err(inexpressible(
+            problem,
+            "the ICPC format puts no code around a submission",
+        ));
+    }
     let limits = &problem.limits;
     if let Some(language) = limits
         .by_language
@@ -119,6 +126,9 @@ fn check_task(problem: &Problem, edition: Edition) -> problem::Result<()> {
         (Edition::Legacy, Mode::OutputOnly) => Err(not_in_legacy(problem, "output-only tasks")),
         (Edition::Legacy, _) if problem.passes > 1 => {
             Err(not_in_legacy(problem, "multi-pass tasks"))
+        }
+        (Edition::Legacy, _) if !problem.build_rules.languages.is_empty() => {
+            Err(not_in_legacy(problem, "list of allowed languages"))
         }
         _ => Ok(()),
     }
@@ -239,6 +249,31 @@ fn metadata(
         );
         limits.set("validation_memory", mebibytes(problem.tool_limits.memory));
         limits.set("validation_output", mebibytes(problem.tool_limits.output));
+    }
+    let rules = &problem.build_rules;
+    for (key, limit) in [
+        (
+            "code",
+            rules.largest_source.map(|size| size.0.div_ceil(1 << 10)),
+        ),
+        (
+            "compilation_time",
+            rules
+                .compiler
+                .time
+                .map(|time| time.0.as_secs_f64().ceil() as u64),
+        ),
+        ("compilation_memory", rules.compiler.memory.map(mebibytes)),
+    ] {
+        limit.iter().for_each(|limit| limits.set(key, limit));
+    }
+    if !rules.languages.is_empty() {
+        // To the format, PyPy is just Python 3.
+        let ids = rules
+            .languages
+            .iter()
+            .map(|id| id.as_str().replace("pypy3", "python3"));
+        yaml.set("languages", ids.collect::<std::collections::BTreeSet<_>>());
     }
     yaml.nest("limits", &limits);
     Ok(yaml.save("problem.yaml", tree)?)

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use engine::{Source, SourceFile};
-use problem::{Problem, ProgramRef};
+use problem::ProgramRef;
 
 use crate::Workshop;
 use crate::convert::tree::{Contents, Tree};
-use crate::convert::{file_name, inexpressible, portable};
+use crate::convert::{file_name, inexpressible, portable, require_linked};
 
 /// Sets `$here` to the script's own folder.
 pub const HERE: &str = "here=$(dirname \"$0\")\n";
@@ -232,37 +232,16 @@ pub fn validators(shop: Workshop, tree: &mut Tree) -> Result<BTreeMap<String, St
 }
 
 pub fn included(shop: Workshop, tree: &mut Tree) -> Result<()> {
-    let problem: &Problem = shop.problem;
-    for included in &problem.included {
-        let files = problem::files::Root::new(&included.folder)?.files_below(&included.folder)?;
-        // The format leaves a submission its own name. Only a linker does not mind.
-        let finds_by_name = |file: &&std::path::PathBuf| {
-            let language = file
-                .extension()
-                .and_then(|ending| shop.engine.languages().by_extension(ending.to_str()?));
-            language.is_some_and(|language| {
-                !["c", "cpp", "go", "java", "kotlin", "csharp"].contains(&language.id.as_str())
-            })
-        };
-        if let (Some(stem), Some(file)) =
-            (&problem.submission_stem, files.iter().find(finds_by_name))
-        {
-            let feature = format!(
-                "{} needs the submission to be renamed `{stem}`, which the ICPC format does not do",
-                file.display()
-            );
-            return Err(inexpressible(problem, feature).into());
-        }
-        tree.copy(
-            &included.folder,
-            format!(
-                "include/{}",
-                included
-                    .language
-                    .as_ref()
-                    .map_or("default", |id| id.as_str())
-            ),
-        )?;
+    // The format leaves a submission its own name.
+    if let Some(stem) = &shop.problem.submission_stem {
+        require_linked(shop, &format!("the name `{stem}`"))?;
+    }
+    for included in &shop.problem.included {
+        let language = included
+            .language
+            .as_ref()
+            .map_or("default", |id| id.as_str());
+        tree.copy(&included.folder, format!("include/{language}"))?;
     }
     Ok(())
 }

@@ -49,6 +49,10 @@ pub fn write(shop: Workshop, edition: Edition, tree: &mut Tree) -> Result<usize>
         {
             facts.set("model_solution", true);
         }
+        program
+            .entry
+            .iter()
+            .for_each(|entry| facts.set("entrypoint", entry));
         if facts != Yaml::default() {
             yaml.nest(path.trim_start_matches("submissions/"), &facts);
         }

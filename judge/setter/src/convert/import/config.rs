@@ -52,11 +52,6 @@ impl Config {
     }
 
     pub fn limits(&mut self, name: &str, limits: LimitOverrides) {
-        let size = |Size(bytes)| match bytes.trailing_zeros() {
-            20.. => format!("{}MiB", bytes >> 20),
-            10.. => format!("{}KiB", bytes >> 10),
-            _ => format!("{bytes}B"),
-        };
         self.table(&format!("[{name}]"));
         self.set_some(
             "time",
@@ -86,5 +81,22 @@ impl Config {
         }
         self.set_some("case_sensitive", (!options.case_sensitive).then_some(false));
         self.set_some("space_sensitive", options.space_sensitive.then_some(true));
+    }
+}
+
+/// A size, spelled exactly.
+pub fn size(Size(bytes): Size) -> String {
+    match bytes.trailing_zeros() {
+        20.. => format!("{}MiB", bytes >> 20),
+        10.. => format!("{}KiB", bytes >> 10),
+        _ => format!("{bytes}B"),
+    }
+}
+
+/// A key, in quotes if it needs them.
+pub fn key(name: &str) -> String {
+    match name.chars().all(|c| c.is_ascii_alphanumeric()) {
+        true => name.to_owned(),
+        false => toml::Value::from(name).to_string(),
     }
 }

@@ -16,7 +16,7 @@ use problem::{
 use tempfile::TempDir;
 
 use super::tree::{Contents, Tree};
-use super::{Converted, portable};
+use super::{Converted, portable, warn_of_extras};
 use crate::store::STAGING_PREFIX;
 use crate::{Lock, Markdown, Workshop};
 use config::Config;
@@ -34,6 +34,8 @@ pub fn import(shop: Workshop, folder: &Path) -> Result<Converted> {
     task(problem, &mut config);
     programs::included(shop, &mut tree, &mut config)?;
     limits(problem, &mut config);
+    programs::build_rules(shop, &mut tree, &mut config)?;
+    warn_of_extras(problem, &mut tree);
     judges(shop, &mut tree, &mut config)?;
     let names = data::names(problem, &mut tree);
     data::write(
@@ -141,7 +143,7 @@ fn limits(problem: &Problem, config: &mut Config) {
     config.limits("limits", all(problem.limits.base));
     for (language, overrides) in &problem.limits.by_language {
         config.limits(
-            &format!("limits.{}", toml::Value::from(language.as_str())),
+            &format!("limits.{}", config::key(language.as_str())),
             *overrides,
         );
     }

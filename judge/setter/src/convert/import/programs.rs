@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::Result;
 use engine::Source;
-use problem::{Expectation, Format, ProgramRef};
+use problem::{Expectation, Format, LimitOverrides, ProgramRef, Treatment};
 
 use super::config::Config;
 use super::data::validator_args;
 use crate::Workshop;
 use crate::convert::tree::{Contents, Tree};
-use crate::convert::{file_name, filing, inexpressible, portable};
+use crate::convert::{file_name, filing, inexpressible, portable, require_linked};
 
 /// Copies a program into `folder`, named so that its files tell its language, and returns its path.
 /// A header beside it goes along.
@@ -125,6 +125,12 @@ pub fn submissions(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Resu
     };
     for submission in &problem.submissions {
         let program = &submission.program;
+        if let Some(entry) = &program.entry {
+            tree.warn(format!(
+                "{} no longer declares that it starts in {entry}",
+                submission.name
+            ));
+        }
         let Some(expectation) = filing::expectation(shop, submission, tree) else {
             tree.copy(
                 &program.path,
@@ -173,7 +179,7 @@ pub fn validators(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Resul
             let mut all = shop.problem.tests.iter().map(|test| &test.settings);
             all.any(|settings| validator_args(settings, first) != validator_args(settings, &name))
         };
-        let obstacle = match Source::read(program, shop.engine.languages()) {
+        let obstacle = match Source::read_with_headers(program, shop.engine.languages()) {
             Err(error) => Some(error.message),
             Ok(_) => first
                 .as_ref()
@@ -225,8 +231,15 @@ pub fn included(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Result<
     }
     if any {
         config.set("include", "include");
-        let stem = shop.problem.submission_stem.as_deref().unwrap_or_default();
-        config.set_some("submission_name", (stem != "solution").then_some(stem));
+        let problem = shop.problem;
+        match (
+            problem.build_rules.drivers_by_name,
+            problem.submission_stem.as_deref(),
+        ) {
+            (true, _) => config.set("include_style", "icpc"),
+            (false, Some("solution")) => {}
+            (false, _) => require_linked(shop, "its present name")?,
+        }
     }
     Ok(())
 }
@@ -251,4 +264,39 @@ pub fn generators(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Resul
         config.set("count", recipe.count);
     }
     Ok(tree.carry_over("generated.lock")?)
+}
+
+/// The table `[build]`.
+pub fn build_rules(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Result<()> {
+    let (problem, rules) = (shop.problem, &shop.problem.build_rules);
+    if !rules.languages.is_empty()
+        || rules.largest_source.is_some()
+        || rules.compiler != LimitOverrides::default()
+    {
+        config.limits("build", rules.compiler);
+        config.set_some(
+            "languages",
+            (!rules.languages.is_empty()).then_some(&rules.languages),
+        );
+        config.set_some("source_size", rules.largest_source.map(super::config::size));
+    }
+    for (language, treatment) in &problem.treatments {
+        let (before, after) = match treatment {
+            Treatment::Wrap(before, after) => (before, after),
+            Treatment::Refuse(reason) => return Err(inexpressible(problem, reason).into()),
+        };
+        config.table(&format!(
+            "[build.wrap.{}]",
+            super::config::key(language.as_str())
+        ));
+        for (key, text) in [("before", before), ("after", after)]
+            .into_iter()
+            .filter(|part| !part.1.is_empty())
+        {
+            let path = format!("wrap/{}-{key}.txt", portable(language.as_str()));
+            tree.add(&path, Contents::text(text.as_str()))?;
+            config.set(key, path);
+        }
+    }
+    Ok(())
 }
