@@ -149,10 +149,12 @@ impl Source {
     pub fn read_with_headers(program: &ProgramRef, languages: &Languages) -> Result<Self> {
         if program.language.is_none() && has_scripts(&program.path) {
             let name = program.path.display().to_string();
+            let files = read_folder(&program.path)?;
+            let language = scripted::language(languages, &files)?;
             return Ok(Self {
-                files: read_folder(&program.path)?,
+                files,
                 lone: false,
-                ..Self::single(&name, scripted::language(languages)?, Vec::new())
+                ..Self::single(&name, language, Vec::new())
             });
         }
         let mut source = Self::read(program, languages)?;
