@@ -44,11 +44,12 @@ pub enum Treatment {
 pub(crate) fn language(name: &str) -> (LanguageId, &'static str) {
     let name = name.trim().to_lowercase();
     let family = name.split(['.', '(', ' ']).next().unwrap_or_default();
+    let version = name.chars().find(char::is_ascii_digit);
     let (id, ending) = match family.trim_end_matches(|c: char| c.is_ascii_digit()) {
         "c" | "clang" => ("c", "c"),
         "cpp" | "c++" | "cc" | "g++" | "clang++" => ("cpp", "cpp"),
         "java" => ("java", "java"),
-        "python" | "pypy" if name.ends_with('2') => ("python2", "py"),
+        "python" | "pypy" if version == Some('2') => ("python2", "py"),
         "python" | "pypy" if name.contains("pypy") => ("pypy3", "py"),
         "python" | "py" => ("python3", "py"),
         "pas" | "pascal" | "delphi" => ("pascal", "pas"),
@@ -137,4 +138,27 @@ pub(crate) fn protocol_of(program: &ProgramRef, implied: Option<Protocol>) -> Re
         format!("this checker speaks {unsupported}, which is not supported"),
     )
     .help("adapt it, and declare it under [checker] in a problem.toml".to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_language_is_never_taken_for_another() {
+        for (name, id) in [
+            ("cpp.gcc13-64-winlibs-g++20", "cpp"),
+            ("C++17", "cpp"),
+            ("C#", "csharp"),
+            ("java21", "java"),
+            ("JavaScript", "javascript"),
+            ("python.2", "python2"),
+            ("python.pypy2", "python2"),
+            ("python.pypy3-64", "pypy3"),
+            ("Python 3.12", "python3"),
+            ("Obj-C", "obj-c"),
+        ] {
+            assert_eq!(language(name).0.as_str(), id);
+        }
+    }
 }

@@ -341,6 +341,9 @@ impl Problem {
     pub fn any_solution(&self) -> Result<&ProgramRef> {
         let first = || self.accepted().next().map(|submission| &submission.program);
         self.reference.as_ref().or_else(first).ok_or_else(|| {
+            if !matches!(self.format, Format::Native | Format::Icpc) {
+                return Error::new(format!("the package {} has no accepted solution", self.id));
+            }
             let folder = self
                 .submissions_dir
                 .clone()

@@ -11,14 +11,13 @@ use crate::text::read_config;
 use crate::{Checker, Error, Markup, Mode, Problem, ProgramRef, Result, Statement};
 
 /// The files in which other judges keep what decides a verdict.
-const UNREAD_SETTINGS: [(&str, &str); 7] = [
+const UNREAD_SETTINGS: [(&str, &str); 6] = [
     ("init.yml", "DMOJ"),
     ("problem.conf", "UOJ"),
     ("data.yml", "SYZOJ"),
     ("config.ini", "Vijos"),
     ("config.json", "another judge"),
     ("task.yaml", "CMS"),
-    ("domjudge-problem.ini", "DOMjudge"),
 ];
 const SOURCES: [&str; 12] = [
     "c", "cc", "cpp", "cxx", "py", "java", "pas", "rs", "go", "js", "rb", "kt",
@@ -29,6 +28,34 @@ fn lower_name(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .to_lowercase()
+}
+
+fn is_program(ending: &str) -> bool {
+    SOURCES.contains(&ending) || ["", "exe", "sh", "php", "jar"].contains(&ending)
+}
+
+fn is_named_as_checker(stem: &str) -> bool {
+    ["chk", "check", "judge"].contains(&stem)
+        || ["spj", "tpj", "upj", "checker", "special"]
+            .iter()
+            .any(|word| stem.contains(word))
+}
+
+fn is_named_as_part_of_task(stem: &str) -> bool {
+    stem.starts_with("interact") || ["grader", "prepend", "append", "compile"].contains(&stem)
+}
+
+/// Whether a file's name alone says that judging depends on it.
+pub fn could_change_verdicts(path: &Path) -> bool {
+    let name = lower_name(path);
+    let (stem, ending) = name.split_once('.').unwrap_or((&name, ""));
+    let is_setting = matches!(
+        (stem, ending),
+        ("config", "yaml" | "yml") | ("input" | "output", "name")
+    ) || UNREAD_SETTINGS.iter().any(|(known, _)| *known == name);
+    let is_tool =
+        is_program(ending) && (is_named_as_checker(stem) || is_named_as_part_of_task(stem));
+    path.is_file() && (is_setting || is_tool)
 }
 
 fn unsupported(file: &Path, what: &str) -> Error {
@@ -53,7 +80,7 @@ pub fn find_config(folder: &Path, files: &[PathBuf]) -> Result<Option<PathBuf>> 
             ));
         }
         match name.as_str() {
-            "problem.toml" | "problem.xml" | "problem.yaml" => {
+            "problem.toml" | "problem.xml" | "problem.yaml" | "domjudge-problem.ini" => {
                 let message =
                     "belongs to a package of its own, so the files around it are no plain tests";
                 return Err(
@@ -136,20 +163,15 @@ pub fn apply(
             continue;
         }
         let is_source = SOURCES.contains(&ending);
-        let is_program = is_source || ["", "exe", "sh", "php", "jar"].contains(&ending);
+        let is_program = is_program(ending);
         let source = if is_source {
             squeezed_source(&file)?
         } else {
             String::new()
         };
-        let is_checker = ["chk", "check", "judge"].contains(&stem)
-            || ["spj", "tpj", "upj", "checker", "special"]
-                .iter()
-                .any(|word| stem.contains(word))
-            || source.contains("registerTestlibCmd(");
-        let is_part_of_task = stem.starts_with("interact")
-            || ["grader", "prepend", "append", "compile"].contains(&stem)
-            || source.contains("registerInteraction(");
+        let is_checker = is_named_as_checker(stem) || source.contains("registerTestlibCmd(");
+        let is_part_of_task =
+            is_named_as_part_of_task(stem) || source.contains("registerInteraction(");
         match (stem, ending) {
             ("input" | "output", "name") => {
                 let named = read_config(&file)?.trim().to_owned();

@@ -40,6 +40,22 @@ pub fn holds_tests(folder: &Path) -> bool {
     pair_files(files).0.iter().any(|pair| pair.answer.is_some())
 }
 
+/// Whether a folder is as Hydro exports one, whose `problem.yaml` is not the ICPC format's.
+pub fn is_hydro_export(folder: &Path) -> bool {
+    folder.join("testdata").is_dir() && !folder.join("data").exists()
+}
+
+/// Whether a checker or another judge's settings lie in a folder or in its `tests/`, where our own
+/// format would pass them over.
+pub fn has_foreign_settings(folder: &Path) -> bool {
+    let entries = [folder.to_owned(), folder.join("tests")].map(|folder| files::entries(&folder));
+    entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|path| companions::could_change_verdicts(&path))
+}
+
 /// Reads a folder that is in no other format.
 pub fn read(root: &Root) -> Result<Problem> {
     let mut problem = Problem::blank(&root.name(), &root.path);
