@@ -1,7 +1,6 @@
 //! A problem's program that brings its own `build` and `run` scripts. It is treated as a language
 //! whose compiler is the one script, so it is built in the sandbox and cached like any other.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,17 +28,20 @@ pub fn is_scripted(language: &Language) -> bool {
 pub fn language(languages: &Languages, files: &[SourceFile]) -> Result<Arc<Language>> {
     // From Python's entry come the way past its shim, and the signs of a crash.
     let python = languages.get(&LanguageId::new("python3"));
-    let calls_rustc =
-        |file: &SourceFile| file.path == Path::new("build") && contains(&file.bytes, "rustc");
+    let calls_rustc = |file: &SourceFile| {
+        file.path.to_string_lossy().ends_with("build") && contains(&file.bytes, "rustc")
+    };
     let (id, base) = match files.iter().any(calls_rustc) {
         true => (ID_WITH_RUST, languages.get(&LanguageId::new("rust"))?),
         false => (ID, python.or_else(|_| languages.executable())?),
     };
-    // Archives lose the executable bit.
+    // Archives lose the executable bit, and the box may set it only on a copy of its own.
     let build = format!(
-        "set -e; chmod -R u+x ./*; if [ -f build ]; then ./build; fi; \
+        "set -e; mkdir .copy; \
+         for file in *; do [ \"$file\" = {OUT} ] || cp -R \"./$file\" .copy/; done; \
+         cd .copy; chmod -R u+wx .; if [ -f build ]; then ./build; fi; \
          [ -f run ] || (echo 'there is no file `run` after the build' >&2; exit 1); \
-         for file in *; do [ \"$file\" = {OUT} ] || cp -RL \"./$file\" {OUT}/; done"
+         cp -RL ./* ../{OUT}/"
     );
     let installed = TOOLS
         .into_iter()

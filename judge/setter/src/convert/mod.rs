@@ -71,7 +71,7 @@ fn require_linked(shop: crate::Workshop, name: &str) -> problem::Result<()> {
         .iter()
         .map(|included| &included.folder)
     {
-        for file in problem::files::Root::new(folder)?.files_below(folder)? {
+        for file in tree::files_in(shop.problem, folder)? {
             let language = file
                 .extension()
                 .and_then(|ending| shop.engine.languages().by_extension(ending.to_str()?));

@@ -33,9 +33,14 @@ struct Member {
     is_test: bool,
 }
 
+/// Whether the checker says how many points a test earns, and not what share.
+pub fn gives_points(problem: &Problem) -> bool {
+    problem.absolute_points && has_partial_scores(problem)
+}
+
 /// Whether the checker gives points with no known maximum.
 pub fn is_unbounded(problem: &Problem) -> bool {
-    problem.scored && problem.absolute_points && problem.groups[0].max_points.is_none()
+    problem.scored && gives_points(problem) && problem.groups[0].max_points.is_none()
 }
 
 /// Whether an accepted test may earn anything but its points.
@@ -193,7 +198,7 @@ impl Flattener<'_> {
             );
         }
         if let ([only], Some(max)) = (&mut subtasks[..], group.max_points)
-            && problem.absolute_points
+            && gives_points(problem)
             && only.scoring != Aggregate::AllOrNothing
         {
             only.points = max;
@@ -216,7 +221,7 @@ impl Flattener<'_> {
 
     fn is_worthless(&self, subtask: &Subtask) -> bool {
         subtask.points == 0.0
-            && (!self.problem.absolute_points || subtask.scoring == Aggregate::AllOrNothing)
+            && (!gives_points(self.problem) || subtask.scoring == Aggregate::AllOrNothing)
     }
 
     fn combine(&self, group: &Group, mut members: Vec<Member>) -> Option<Vec<Subtask>> {
@@ -247,7 +252,7 @@ impl Flattener<'_> {
                 whole(Aggregate::AllOrNothing, group.max_points.unwrap_or(0.0))
             }
             Aggregate::AllOrNothing => None,
-            Aggregate::Min if only_tests && (alike || self.problem.absolute_points) => {
+            Aggregate::Min if only_tests && (alike || gives_points(self.problem)) => {
                 whole(Aggregate::Min, least)
             }
             Aggregate::Min if undivided && binary => whole(Aggregate::AllOrNothing, least),

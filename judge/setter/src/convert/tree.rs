@@ -64,6 +64,19 @@ impl Contents {
     }
 }
 
+/// The files below one of a problem's folders. Their links may lead anywhere within the package.
+pub fn files_in(problem: &Problem, folder: &Path) -> problem::Result<Vec<PathBuf>> {
+    let package = Root::new(&problem.root)?;
+    let root = if package.check(folder).is_ok() {
+        package
+    } else {
+        Root::new(folder)?
+    };
+    let mut names = root.files_below(folder)?;
+    names.sort();
+    Ok(names)
+}
+
 /// Files by their relative paths, and what could not be made into any.
 pub struct Tree<'a> {
     problem: &'a Problem,
@@ -113,14 +126,7 @@ impl<'a> Tree<'a> {
         if !from.is_dir() {
             return self.add(to.as_ref(), Contents::file(from));
         }
-        // Links may lead anywhere within the package.
-        let package = Root::new(&self.problem.root)?;
-        let root = if package.check(from).is_ok() {
-            package
-        } else {
-            Root::new(from)?
-        };
-        let mut names = root.files_below(from)?.into_iter();
+        let mut names = files_in(self.problem, from)?.into_iter();
         names.try_for_each(|name| {
             self.add(to.as_ref().join(&name), Contents::file(&from.join(name)))
         })

@@ -1,14 +1,14 @@
 //! A problem's own programs, as folders with `build` and `run` scripts.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use engine::{Source, SourceFile};
 use problem::ProgramRef;
 
 use crate::Workshop;
-use crate::convert::tree::{Contents, Tree};
+use crate::convert::tree::{Contents, Tree, files_in};
 use crate::convert::{file_name, inexpressible, portable, require_linked};
 
 /// Sets `$here` to the script's own folder.
@@ -45,10 +45,16 @@ impl Bundle {
     ) -> Result<()> {
         let refuse =
             |why: &str| inexpressible(shop.problem, format!("{}: {why}", shop.name_of(program)));
-        let home = format!("{}/{name}_source", self.folder);
+        let home = PathBuf::from(format!("{name}_source"));
         let has = |script| program.path.join(script).is_file();
         if has("build") || has("run") {
-            tree.copy(&program.path, home)?;
+            for file in files_in(shop.problem, &program.path)? {
+                self.put(
+                    &home.join(&file),
+                    Contents::file(&program.path.join(&file)),
+                    tree,
+                )?;
+            }
             let build = if has("build") {
                 "chmod +x build && ./build && "
             } else {
@@ -79,7 +85,7 @@ impl Bundle {
 
     /// Returns whether there is a way to build it.
     pub fn add_source(&mut self, name: &str, source: &Source, tree: &mut Tree) -> Result<bool> {
-        let (language, home) = (&source.language, format!("{}/{name}_source", self.folder));
+        let (language, home) = (&source.language, format!("{name}_source"));
         let in_language = |file: &&SourceFile| {
             language
                 .extensions
@@ -117,15 +123,16 @@ impl Bundle {
             "go" => format!("go build -o ../{name} {all}"),
             "pascal" => format!("fpc -O2 -Sg -dONLINE_JUDGE -o../{name} {main}"),
             "rust" if sources.iter().any(|file| holds(file, "checker")) => {
-                for (path, text) in checker::SOURCE {
-                    tree.add(
-                        format!("{}/library/{path}", self.folder),
-                        Contents::text(*text),
-                    )?;
-                }
                 let library =
                     format!("{rustc} --crate-type rlib --crate-name checker library/lib.rs\n");
                 if !self.build.contains(&library) {
+                    for (path, text) in checker::SOURCE {
+                        self.put(
+                            &Path::new("library").join(path),
+                            Contents::text(*text),
+                            tree,
+                        )?;
+                    }
                     self.build += &library;
                 }
                 format!("{rustc} --extern checker=../libchecker.rlib -o ../{name} {main}")
@@ -151,16 +158,31 @@ impl Bundle {
                 format!("chmod +x {main}")
             }
         };
-        self.build += &format!("(cd {name}_source && {command})\n");
         for file in &source.files {
             let bytes = if in_language(&file) && !language.is_executable() {
                 problem::text::clean(&file.bytes)?
             } else {
                 file.bytes.clone()
             };
-            tree.add(Path::new(&home).join(&file.path), Contents::text(bytes))?;
+            self.put(
+                &Path::new(&home).join(&file.path),
+                Contents::text(bytes),
+                tree,
+            )?;
         }
+        self.build += &format!("(cd {name}_source && {command})\n");
         Ok(true)
+    }
+
+    /// Adds a file that the build puts at `path`. BAPCtools takes no folders within a program.
+    fn put(&mut self, path: &Path, contents: Contents, tree: &mut Tree) -> Result<()> {
+        let stored = tree.vacant(&self.folder, &portable(&path.to_string_lossy()));
+        let make = format!("mkdir -p {}\n", quote(path.parent().unwrap_or(path)));
+        if !self.build.contains(&make) {
+            self.build += &make;
+        }
+        self.build += &format!("cp {} {}\n", file_name(stored.as_ref()), quote(path));
+        Ok(tree.add(stored, contents)?)
     }
 
     fn launcher(

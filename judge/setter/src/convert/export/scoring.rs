@@ -8,7 +8,7 @@ use problem::Aggregate;
 use super::data::{Worth, Writer, in_order};
 use super::not_in_legacy;
 use super::yaml::Yaml;
-use crate::convert::subtasks::{Subtask, has_partial_scores, is_unbounded};
+use crate::convert::subtasks::{Subtask, gives_points, has_partial_scores, is_unbounded};
 use crate::convert::{inexpressible, ordinal};
 
 pub fn legacy_rules(
@@ -69,7 +69,7 @@ impl Writer<'_, '_> {
             .eq(subtask.tests.iter().copied())
             && subtask.points == 0.0
             && subtask.requires.is_empty()
-            && (!self.problem.absolute_points || subtask.scoring == Aggregate::AllOrNothing)
+            && (!gives_points(self.problem) || subtask.scoring == Aggregate::AllOrNothing)
     }
 
     pub fn groups(&mut self, list: &[Subtask]) -> Result<()> {
@@ -103,15 +103,15 @@ impl Writer<'_, '_> {
             };
             let is_binary = subtask.scoring == Aggregate::AllOrNothing
                 || (subtask.scoring == Aggregate::Min && !partial)
-                || (subtask.points == 0.0 && !problem.absolute_points);
+                || (subtask.points == 0.0 && !gives_points(problem));
             match subtask.scoring {
                 _ if is_binary => plan(name, &subtask.tests[..], "pass-fail", subtask.points),
                 Aggregate::Min => plan(name, &subtask.tests, "min", subtask.points),
-                Aggregate::Sum if problem.absolute_points => {
+                Aggregate::Sum if gives_points(problem) => {
                     plan(name, &subtask.tests, "sum", subtask.points)
                 }
                 // A group's tests have equal shares.
-                Aggregate::Sum | Aggregate::Average if !problem.absolute_points => {
+                Aggregate::Sum | Aggregate::Average if !gives_points(problem) => {
                     let divisor = if subtask.scoring == Aggregate::Sum {
                         1
                     } else {

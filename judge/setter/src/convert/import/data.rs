@@ -7,7 +7,7 @@ use problem::files::{is_litter, natural_order};
 use problem::{Aggregate, Checker, Problem, Test, TestSettings};
 
 use super::config::Config;
-use crate::convert::subtasks::{Subtask, is_unbounded, subtasks};
+use crate::convert::subtasks::{Subtask, gives_points, is_unbounded, subtasks};
 use crate::convert::tree::{Contents, Tree};
 use crate::convert::{ordinal, portable};
 
@@ -206,7 +206,7 @@ fn groups(
             .find(is_free)
             .unwrap_or_default();
         let is_required = list.iter().any(|other| other.requires.contains(&index));
-        if subtask.points != 0.0 || is_required || problem.absolute_points || list.len() == 1 {
+        if subtask.points != 0.0 || is_required || gives_points(problem) || list.len() == 1 {
             let share = group(problem, subtask, &label, &labels, config);
             for &test in &subtask.tests {
                 rules[test].set_some("group", (!inside(&label, &names[test])).then_some(&label));
