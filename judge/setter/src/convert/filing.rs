@@ -4,21 +4,20 @@
 //! `time_limit_exceeded` allows a wrong answer first. Where a declaration fits several folders,
 //! only judging the submission can tell which is true of it.
 
-use engine::{Judgement, Options, Source, Verdict};
+use engine::{Judgement, Options, Source, Stop, Verdict};
 use problem::{Expectation, Promise, Submission, VerdictClass};
 
 use super::tree::Tree;
 use crate::Workshop;
-use crate::verify::expected::{how_far, unmet};
+use crate::verify::expected::unmet;
 
 /// The submission's judgement, if it is what is expected of it. Otherwise, warns.
 pub fn confirmed(shop: Workshop, submission: &Submission, tree: &mut Tree) -> Option<Judgement> {
     let name = &submission.name;
     (shop.progress)(&format!("judging {name}"));
     let source = Source::read_for(shop.problem, &submission.program, shop.engine.languages());
-    let stop = how_far(&submission.expectation, shop.problem.scored);
     let options = Options {
-        stop,
+        stop: Stop::AtTimeout,
         jobs: shop.jobs,
         ..Options::default()
     };

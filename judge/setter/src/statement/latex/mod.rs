@@ -1,126 +1,19 @@
 //! The LaTeX that statements commonly use, to Markdown. Formulas stay as they are.
 
+mod scan;
+mod vocabulary;
+
 use std::collections::BTreeSet;
 
 use problem::files::Root;
 
 use super::Markdown;
+use scan::{argument, balanced, eat, optional, until};
+use vocabulary::{ACCENTS, LAYOUT, LIGATURES, WORDS, WRAPPERS};
 
 const DEEPEST: usize = 40;
 const MOST_INPUTS: usize = 20;
 
-/// Commands without arguments, and their text.
-const WORDS: &[(&str, &str)] = &[
-    ("InputFile", "\n\n## Input\n\n"),
-    ("OutputFile", "\n\n## Output\n\n"),
-    ("Interaction", "\n\n## Interaction\n\n"),
-    ("Scoring", "\n\n## Scoring\n\n"),
-    ("Note", "\n\n## Note\n\n"),
-    ("Notes", "\n\n## Notes\n\n"),
-    ("Explanation", "\n\n## Explanation\n\n"),
-    ("Constraints", "\n\n## Constraints\n\n"),
-    ("par", "\n\n"),
-    ("newline", "\\\n"),
-    ("ldots", "…"),
-    ("dots", "…"),
-    ("LaTeX", "LaTeX"),
-    ("TeX", "TeX"),
-    ("quad", " "),
-    ("qquad", " "),
-    ("textbackslash", "\\\\"),
-    ("textasciitilde", "~"),
-    ("textasciicircum", "^"),
-    ("textless", "\\<"),
-    ("textgreater", ">"),
-    ("textbar", "\\|"),
-    ("aa", "å"),
-    ("AA", "Å"),
-    ("o", "ø"),
-    ("O", "Ø"),
-    ("ae", "æ"),
-    ("ss", "ß"),
-];
-/// Commands that only arrange the page, or show the samples, by how many arguments they take.
-const LAYOUT: [&[&str]; 3] = [
-    &[
-        "noindent",
-        "centering",
-        "hline",
-        "toprule",
-        "midrule",
-        "bottomrule",
-        "newpage",
-        "clearpage",
-        "pagebreak",
-        "smallskip",
-        "medskip",
-        "bigskip",
-        "hfill",
-        "vfill",
-        "small",
-        "footnotesize",
-        "large",
-        "Large",
-        "normalsize",
-        "bf",
-        "it",
-        "em",
-        "tt",
-        "rm",
-        "Example",
-        "Examples",
-        "nextsample",
-        "remainingsamples",
-        "maketitle",
-    ],
-    &[
-        "vspace",
-        "hspace",
-        "label",
-        "cline",
-        "documentclass",
-        "usepackage",
-        "problemname",
-    ],
-    &["setlength", "exmp", "exmpfile"],
-];
-/// Commands that put their argument between two marks.
-const WRAPPERS: &[(&str, &str, &str)] = &[
-    ("section", "\n\n## ", "\n\n"),
-    ("subsection", "\n\n### ", "\n\n"),
-    ("subsubsection", "\n\n#### ", "\n\n"),
-    ("paragraph", "\n\n**", "** "),
-    ("textbf", "**", "**"),
-    ("emph", "*", "*"),
-    ("textit", "*", "*"),
-    ("textsl", "*", "*"),
-    ("underline", "*", "*"),
-    ("caption", "\n\n*", "*\n\n"),
-    ("footnote", " (", ")"),
-    ("textsc", "", ""),
-    ("textrm", "", ""),
-    ("textsf", "", ""),
-    ("text", "", ""),
-    ("mbox", "", ""),
-    ("textsuperscript", "^(", ")"),
-];
-const ACCENTS: [(char, char); 5] = [
-    ('\'', '\u{301}'),
-    ('`', '\u{300}'),
-    ('"', '\u{308}'),
-    ('^', '\u{302}'),
-    ('~', '\u{303}'),
-];
-const LIGATURES: [(&str, &str); 8] = [
-    ("---", "—"),
-    ("--", "–"),
-    ("``", "“"),
-    ("''", "”"),
-    ("<<", "«"),
-    (">>", "»"),
-    ("`", "‘"),
-    ("~", " "),
-];
 /// Stands for a line's indentation, which is otherwise dropped.
 const INDENT: char = '\u{f0000}';
 /// Stand for the ends of a table's cell and row.
@@ -166,54 +59,6 @@ pub fn convert(latex: &str, folder: &Root, result: &mut Markdown) -> String {
         }
     }
     tidy.replace("\\\n\n", "\n\n").trim_end().to_owned() + "\n"
-}
-
-/// Takes everything up to `end`, and that too; or else all that is left.
-fn until<'a>(rest: &mut &'a str, end: &str) -> &'a str {
-    let (taken, after) = rest.split_once(end).unwrap_or((rest, ""));
-    *rest = after;
-    taken
-}
-
-/// Takes everything up to the `close` that matches an `open` which was just taken.
-fn balanced<'a>(rest: &mut &'a str, open: &str, close: &str) -> &'a str {
-    let (mut depth, mut escaped) = (0, false);
-    for (index, c) in rest.char_indices() {
-        let here = &rest[index..];
-        if !escaped && here.starts_with(close) {
-            if depth == 0 {
-                let taken = &rest[..index];
-                *rest = &here[close.len()..];
-                return taken;
-            }
-            depth -= 1;
-        } else if !escaped && here.starts_with(open) {
-            depth += 1;
-        }
-        escaped = !escaped && c == '\\';
-    }
-    std::mem::take(rest)
-}
-
-fn eat(rest: &mut &str, start: &str) -> bool {
-    rest.strip_prefix(start)
-        .map(|after| *rest = after)
-        .is_some()
-}
-
-fn optional<'a>(rest: &mut &'a str) -> Option<&'a str> {
-    eat(rest, "[").then(|| until(rest, "]"))
-}
-
-fn argument<'a>(rest: &mut &'a str) -> &'a str {
-    optional(rest);
-    *rest = rest.trim_start();
-    if eat(rest, "{") {
-        return balanced(rest, "{", "}");
-    }
-    let (taken, after) = rest.split_at(rest.chars().next().map_or(0, char::len_utf8));
-    *rest = after;
-    taken
 }
 
 fn display(formula: &str) -> String {
