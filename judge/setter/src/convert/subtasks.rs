@@ -202,6 +202,9 @@ impl Flattener<'_> {
             && only.scoring != Aggregate::AllOrNothing
         {
             only.points = max;
+            if max == 0.0 {
+                only.scoring = Aggregate::AllOrNothing;
+            }
         }
         let forfeits = group.verdict.zero_if_rejected || group.verdict.always_accept;
         Ok(Member {
