@@ -3,7 +3,7 @@
 mod attack;
 mod data;
 mod examples;
-mod expected;
+pub(crate) mod expected;
 mod statement;
 mod submissions;
 mod timing;
