@@ -219,3 +219,17 @@ fn the_setters_tools_respect_groups_and_partial_scores() {
         .judge("add-test sum new --name secret/a/new")
         .expect(0, &[]);
 }
+
+#[test]
+fn points_need_a_scored_problem_and_stay_within_its_maximum() {
+    let config = "[checker]\nprogram = 'check'\nprotocol = 'testlib'\nabsolute_points = true";
+    let check = "#!/bin/sh\necho points 500 >&2; exit 7\n";
+    Folder::with_sum(config)
+        .write("sum/check", check)
+        .judge("run sum sum.c")
+        .expect(2, &["needs a scored problem"]);
+    with_subtasks(config)
+        .write("sum/check", check)
+        .judge("run sum sum.c")
+        .expect(3, &["over its maximum"]);
+}

@@ -76,10 +76,7 @@ pub fn tally(
     // Parents come before their members.
     for id in (0..count).rev() {
         let (group, grade) = (&problem.groups[id], tally.grade_group(GroupId(id))?);
-        if let Some(max) = group
-            .max_points
-            .filter(|&max| problem.strict_scores && exceeds(grade.1, max))
-        {
+        if let Some(max) = group.max_points.filter(|&max| exceeds(grade.1, max)) {
             bail!(
                 "the group {} earns {}, over its maximum of {max}",
                 group.name,
@@ -106,7 +103,7 @@ pub fn tally(
 }
 
 fn exceeds(points: f64, max: f64) -> bool {
-    points > max * (1.0 + 1e-9)
+    points > max + max.abs() * 1e-9
 }
 
 impl Tally<'_> {

@@ -91,6 +91,11 @@ pub fn apply(
     problem.absolute_points = absolute.flatten().unwrap_or(false);
     super::task::apply(table, root, languages, problem)?;
     super::scoring::apply(table, root, problem)?;
+    if problem.absolute_points && !problem.scored {
+        let holder = table.get("checker", Ok)?.or(table.get("interactor", Ok)?);
+        let message = "`absolute_points` needs a scored problem: add a [[group]] with `points`";
+        return Err(holder.map_or_else(|| table.error(message), |value| value.error(message)));
+    }
     read_submissions(table, root, local, problem)
 }
 
