@@ -22,6 +22,7 @@ int main(int count, char **args) {
     fflush(stdout);
     if (!strcmp(mode, "mute")) close(1);
     if (!strcmp(mode, "deaf")) return 42;
+    while (!strcmp(mode, "slow") && getchar() != EOF) usleep(1000);
     for (long i = 1; !strcmp(mode, "long") && i < 20000; i++) {
         if (scanf("%ld", &reply) != 1 || reply != 2 * n) return 43;
         printf("%ld\n", n); fflush(stdout);
@@ -167,6 +168,8 @@ fn waiting_for_the_interactor_is_not_idleness() {
 
 #[test]
 fn limits_and_crashes_apply_to_both_sides() {
+    let flood = r#"for (n = 0; n < 1 << 15; n++) puts("more"); abort();"#;
+    assert_eq!(judge("slow", flood, "1s", 1, "")["verdict"], "RE");
     assert_eq!(judge("crash", READ, "1s", 1, "")["verdict"], "JE");
     assert_eq!(
         judge(

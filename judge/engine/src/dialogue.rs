@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use rustix::event::{PollFd, PollFlags};
@@ -20,7 +20,9 @@ const TICK: Duration = Duration::from_millis(10);
 /// A side that has neither computed nor spoken for this long is waiting for the other.
 const SETTLED: Duration = Duration::from_millis(300);
 /// What is held for a side that does not read, before the other has to wait.
-const BACKLOG: usize = 16 << 20;
+const BACKLOG: usize = 256 << 10;
+/// How long an interactor may go on working through what a program wrote before it failed.
+const GRACE: Duration = Duration::from_secs(5);
 const TRANSCRIPT_BYTES: usize = 4096;
 const TRANSCRIPT_LINES: usize = 16;
 
@@ -180,6 +182,7 @@ pub fn converse(
     // How long nothing has happened: just now, and in all.
     let (mut quiet, mut idle) = (Duration::ZERO, Duration::ZERO);
     let mut rested = Duration::ZERO;
+    let mut failed_at = None;
     let mut abandoned = false;
     let (program_report, interactor_report) = loop {
         let ready = wait(&sides)?;
@@ -216,7 +219,7 @@ pub fn converse(
         if ready.as_flattened().contains(&true)
             || boxes.iter().any(|opened| opened.sandbox.is_busy())
         {
-            quiet = Duration::ZERO;
+            (quiet, rested) = (Duration::ZERO, Duration::ZERO);
         } else if interactor.sandbox.is_resting() {
             // It is not waiting for the program, so this time is on its own account.
             (quiet, rested) = (Duration::ZERO, rested + TICK);
@@ -249,7 +252,12 @@ pub fn converse(
                 }),
                 _,
             ) => {}
-            (Some(_), _) if quiet >= SETTLED => judge.stop(Ending::Stopped),
+            (Some(_), _) => {
+                let since = failed_at.get_or_insert_with(Instant::now).elapsed();
+                if quiet >= SETTLED || since > GRACE {
+                    judge.stop(Ending::Stopped);
+                }
+            }
             (None, Some(report)) if !matches!(report.ending, Ending::Exited(status) if accepts(status)) =>
             {
                 solver.stop(Ending::Stopped);

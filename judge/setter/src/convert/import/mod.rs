@@ -158,7 +158,10 @@ fn judges(shop: Workshop, tree: &mut Tree, config: &mut Config) -> Result<()> {
         config.table(&format!("[{role}]"));
         config.set("program", programs::tool(shop, program, role, tree)?);
         config.set("protocol", protocol.name());
-        config.set_some("absolute_points", problem.absolute_points.then_some(true));
+        config.set_some(
+            "absolute_points",
+            (problem.absolute_points && problem.scored).then_some(true),
+        );
         anyhow::Ok(())
     };
     if let Mode::Interactive(interactor, protocol) = &problem.mode {
