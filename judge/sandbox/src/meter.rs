@@ -10,6 +10,10 @@ const STALL_FACTOR: u32 = 4;
 /// known about the rest of the gap.
 const LONGEST_TRUSTED_GAP: Duration = Duration::from_millis(100);
 
+/// The kernel's limit on tasks leaves room for the next box, which a program may happen to get.
+/// That must not decide its verdict.
+const TASK_SLACK: u32 = 5;
+
 /// The state of a program at one moment.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sample {
@@ -50,6 +54,10 @@ impl Meter {
         sample: Sample,
         wants_cpu: impl FnOnce() -> bool,
     ) -> Option<Ending> {
+        let sample = Sample {
+            tasks: sample.tasks.saturating_sub(TASK_SLACK),
+            ..sample
+        };
         let gap = now.saturating_sub(std::mem::replace(&mut self.sampled, now));
         let progress = sample.cpu.saturating_sub(self.peak.cpu);
         let unused = gap.min(LONGEST_TRUSTED_GAP).saturating_sub(progress);

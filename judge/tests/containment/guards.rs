@@ -147,7 +147,7 @@ pub const ROUNDS: &[&[Guard]] = &[
             LANDLOCK, &["daemon", "carry_process"], "a process survived"),
         guard("fresh scratch space", &[("helper.rs", "let _ = scratch::remove(&self.path);", ""),
                 ("helper.rs", "leftovers::claim(config.work_dir.as_ref())",
-                 "{ let path = Path::new(&config.work_dir).join(std::os::unix::process::parent_id().to_string());
+                 "{ let path = Path::new(&config.work_dir).join(format!(\"{:?}\", config.limits.cpu));
                     std::fs::create_dir_all(&path).map(|()| (path, ())) }")],
             LANDLOCK, &["carry_file"], "WA"),
     ],
