@@ -8,7 +8,8 @@ use crate::common::Folder;
 use crate::measure::Table;
 use crate::measure::Target::{AtLeast, AtMost};
 
-/// Touches so many MiB, then spins until its own CPU clock shows so many milliseconds.
+/// Touches so many MiB, then spins until its own CPU clock shows so many milliseconds. That is the
+/// thread's clock: under a CPU limit, the process's advances only with the kernel's tick.
 const USER: &str = r#"#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -17,7 +18,9 @@ int main(void) {
     if (scanf("%ld %ld", &mib, &millis) != 2) return 1;
     volatile char *block = malloc(mib << 20);
     for (long i = 0; i < mib << 20; i += 1024) block[i] = 1;
-    while (clock() < millis * (CLOCKS_PER_SEC / 1000)) for (volatile int i = 0; i < 9999; i++);
+    struct timespec used;
+    do clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    while (used.tv_sec * 1000 + used.tv_nsec / 1000000 < millis);
 }"#;
 
 fn results(uses: &[(u32, u32)], flags: &str) -> Vec<Value> {
