@@ -41,8 +41,13 @@ impl Blob {
 
     /// Its first 64 KiB as text.
     pub fn preview(&self) -> io::Result<String> {
+        self.start(64 << 10)
+    }
+
+    /// So many of its first bytes as text.
+    pub fn start(&self, most: u64) -> io::Result<String> {
         let mut bytes = Vec::new();
-        self.reader().take(64 << 10).read_to_end(&mut bytes)?;
+        self.reader().take(most).read_to_end(&mut bytes)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }

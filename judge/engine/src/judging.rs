@@ -33,6 +33,8 @@ pub struct Options {
     pub jobs: NonZeroUsize,
     /// Limits that beat the problem's.
     pub limits: LimitOverrides,
+    /// How many bytes to keep of what is written for each sample.
+    pub kept_output: u64,
 }
 
 impl Default for Options {
@@ -41,6 +43,7 @@ impl Default for Options {
             stop: Stop::AtFailure,
             jobs: default_jobs(),
             limits: LimitOverrides::default(),
+            kept_output: 0,
         }
     }
 }
@@ -128,6 +131,7 @@ impl Engine {
         let schedule = Schedule {
             problem,
             stop: options.stop,
+            kept_output: options.kept_output,
             next: AtomicUsize::new(0),
             dropped: problem
                 .tests
@@ -176,6 +180,7 @@ impl Engine {
 struct Schedule<'a> {
     problem: &'a Problem,
     stop: Stop,
+    kept_output: u64,
     next: AtomicUsize,
     /// The tests whose results are not wanted.
     dropped: Vec<AtomicBool>,
@@ -212,7 +217,7 @@ impl Schedule<'_> {
                 continue;
             }
             let Attempt {
-                outcome, report, ..
+                outcome, report, output, ..
             } = match &mut trial {
                 Some(Ok(trial)) => {
                     if index + jobs >= tests.len() {
@@ -229,12 +234,14 @@ impl Schedule<'_> {
                     ),
                 }),
             };
+            let output = output.filter(|_| self.kept_output > 0 && test.name.is_sample());
             self.record(
                 index,
                 TestResult {
                     name: test.name.clone(),
                     outcome,
                     report,
+                    output: output.and_then(|output| output.start(self.kept_output).ok()),
                 },
             );
         }

@@ -31,6 +31,19 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// All of them.
+    pub const ALL: [Self; 9] = [
+        Self::Accepted,
+        Self::WrongAnswer,
+        Self::PresentationError,
+        Self::TimeLimit,
+        Self::MemoryLimit,
+        Self::OutputLimit,
+        Self::RuntimeError,
+        Self::CompileError,
+        Self::JudgeError,
+    ];
+
     /// The usual abbreviation, and the words that it stands for.
     pub fn names(self) -> (&'static str, &'static str) {
         match self {
@@ -56,6 +69,25 @@ impl fmt::Display for Verdict {
 impl Serialize for Verdict {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.names().0)
+    }
+}
+
+impl std::str::FromStr for Verdict {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_meant = |verdict: &Self| verdict.names().0.eq_ignore_ascii_case(text);
+        Self::ALL.into_iter().find(is_meant).ok_or_else(|| {
+            let all = Self::ALL.map(|verdict| verdict.names().0);
+            format!("a verdict is one of {}", all.join(", "))
+        })
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Verdict {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        text.parse().map_err(serde::de::Error::custom)
     }
 }
 
@@ -129,6 +161,8 @@ pub struct TestResult {
     pub outcome: Outcome,
     /// What the program used, if it ran.
     pub report: Option<Report>,
+    /// The start of what it wrote, if the test is a sample and that was asked for.
+    pub output: Option<String>,
 }
 
 impl Serialize for TestResult {

@@ -115,6 +115,8 @@ pub struct Attempt {
     pub report: Option<Report>,
     /// What it wrote, if it ran by itself.
     pub output: Option<Blob>,
+    /// Both ends of its standard error, if it ran by itself.
+    pub stderr: String,
 }
 
 impl Attempt {
@@ -123,6 +125,7 @@ impl Attempt {
             outcome,
             report: None,
             output: None,
+            stderr: String::new(),
         }
     }
 
@@ -195,6 +198,17 @@ impl Trial<'_> {
             .unwrap_or_default())
     }
 
+    /// Runs the program by itself and leaves its output unchecked: AC means that it ended well.
+    pub fn run_unchecked(&mut self, test: &Test) -> Attempt {
+        let mut attempt = Attempt::unrun(Outcome::new(Verdict::Accepted, ""));
+        match self.run(Pass::first(self.jury.problem, test), &|| false, &mut attempt) {
+            Ok(None) => {}
+            Ok(Some(failure)) => attempt.outcome = failure,
+            Err(error) => attempt.outcome = Outcome::failure(&error),
+        }
+        attempt
+    }
+
     /// Judges the program on a test.
     pub fn judge(&mut self, test: &Test, cancelled: &dyn Fn() -> bool) -> Attempt {
         let mut attempt = Attempt::unrun(Outcome::new(Verdict::JudgeError, ""));
@@ -264,6 +278,7 @@ impl Trial<'_> {
         let mut run = self.executor.run(&invocation)?;
         attempt.add(run.report);
         let failure = run.failure();
+        attempt.stderr = std::mem::take(&mut run.stderr);
         attempt.output = if output_file.is_some() {
             run.files.pop().map(|(_, blob)| blob)
         } else {

@@ -296,6 +296,16 @@ impl Problem {
         answer.open(self.normalize, false)
     }
 
+    /// What judges its outputs, in a word.
+    pub fn checker_name(&self) -> &'static str {
+        match &self.checker {
+            _ if matches!(self.mode, Mode::Interactive(..)) => "interactor",
+            Checker::Interactor => "interactor",
+            Checker::Builtin(builtin) => builtin.name(),
+            Checker::Program(..) => "program",
+        }
+    }
+
     /// Whether every test must have an answer file.
     pub fn needs_answers(&self) -> bool {
         match &self.checker {

@@ -30,6 +30,11 @@ pub fn requested() -> bool {
     SIGNAL.load(SeqCst) != 0
 }
 
+/// Says that the signal has had its effect: the process has wound down, and will exit by itself.
+pub fn settle() {
+    SIGNAL.store(0, SeqCst);
+}
+
 fn die_if_requested() {
     if requested() {
         let signal = SIGNAL.load(SeqCst);

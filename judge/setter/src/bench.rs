@@ -323,11 +323,3 @@ pub fn hash(feed: Feed) -> Result<String> {
     io::copy(&mut feed.open()?, &mut hasher)?;
     Ok(hasher.finalize().to_hex()[..32].to_owned())
 }
-
-/// Fails unless the problem's validators accept a test's input.
-pub fn require_valid(shop: Workshop, test: &Test) -> Result<()> {
-    match Bench::new(shop, &shop.tools([])?).validate(test)? {
-        Validity::Valid(_) => Ok(()),
-        Validity::Invalid(reason) => bail!("the input is not valid: {reason}"),
-    }
-}

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use engine::{Blob, Feed, Jury, Outcome};
+use engine::{Blob, Feed};
 use problem::{Data, Error, Problem, Test, did_you_mean, files};
 use setter::Workshop;
 
@@ -51,7 +51,12 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         test.answer = Some(read_data(answer)?);
     }
     let output = read_output(&args.output, &problem)?;
-    let outcome = context.with_workshop(&problem, |shop| judge(shop, test, &output))?;
+    if test.answer.is_none() && problem.needs_answers() {
+        let help = "give the answer with --answer FILE".to_owned();
+        problem.any_solution().map_err(|error| error.help(help))?;
+    }
+    let check = |shop: Workshop| Ok(setter::check_output(shop, test, Feed::Blob(&output)));
+    let outcome = context.with_workshop(&problem, check)?;
     if context.flags.json {
         terminal::json(&outcome);
     } else {
@@ -85,31 +90,6 @@ fn read_output(path: &Path, problem: &Problem) -> problem::Result<Blob> {
         Ok(blob)
     };
     read().map_err(|error| Error::io(path, &error))
-}
-
-fn judge(shop: Workshop, mut test: Test, output: &Blob) -> Result<Outcome> {
-    let Workshop {
-        engine, problem, ..
-    } = shop;
-    let unanswered = test.answer.is_none() && problem.needs_answers();
-    let help = || "give the answer with --answer FILE".to_owned();
-    let reference = unanswered
-        .then(|| problem.any_solution().map_err(|e| e.help(help())))
-        .transpose()?;
-    let check = |jury: Jury| {
-        if let Some(reference) = reference {
-            // What the reference prints for an invalid input means nothing.
-            setter::require_valid(shop, &test)?;
-            let program = engine.build_solution(problem, reference)?;
-            let mut trial = jury.trial(&program, problem.limits.of(&program.language.id))?;
-            test.answer = Some(trial.answer(&test, &program.name)?.into());
-        }
-        Ok(jury.checking().check(&test, Feed::Blob(output)))
-    };
-    Ok(engine
-        .jury(problem)
-        .and_then(check)
-        .unwrap_or_else(|error| Outcome::failure(&error)))
 }
 
 /// Opens a file, or standard input for `-`.

@@ -1,20 +1,11 @@
 //! `judge list`.
 
 use anyhow::Result;
-use problem::{Checker, Error, Mode, Problem};
+use problem::{Error, Problem};
 use serde_json::{Value, json};
 
 use crate::terminal::{self, BOLD, paint, plain, say};
 use crate::{Context, Status};
-
-pub fn checker_name(problem: &Problem) -> &'static str {
-    match &problem.checker {
-        _ if matches!(problem.mode, Mode::Interactive(..)) => "interactor",
-        Checker::Interactor => "interactor",
-        Checker::Builtin(builtin) => builtin.name(),
-        Checker::Program(..) => "program",
-    }
-}
 
 pub fn time_limit(problem: &Problem) -> String {
     match problem.lacks_time_limit() {
@@ -32,7 +23,7 @@ pub fn summary(problem: &Problem) -> Value {
         "source": problem.source,
         "time_limit_ms": (!problem.lacks_time_limit()).then_some(limits.time.0.as_millis()),
         "memory_limit_kib": limits.memory.0 >> 10,
-        "checker": checker_name(problem),
+        "checker": problem.checker_name(),
         "tests": problem.tests.len(),
     })
 }
@@ -60,7 +51,7 @@ pub fn run(context: &Context) -> Result<Status> {
                 time_limit(&problem),
                 problem.limits.base.memory.to_string(),
                 problem.tests.len().to_string(),
-                checker_name(&problem).to_owned(),
+                problem.checker_name().to_owned(),
                 plain(
                     problem
                         .source

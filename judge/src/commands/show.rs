@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use setter::Markdown;
 
-use super::list::{checker_name, summary, time_limit};
+use super::list::{summary, time_limit};
 use crate::terminal::{self, BOLD, indent, paint, plain, say};
 use crate::{Context, Status};
 
@@ -128,7 +128,7 @@ fn show_facts(context: &Context, problem: &Problem) {
         let Limits { time, memory, .. } = problem.limits.of(id);
         say(format!("         {}: {time}, {memory}", plain(name)));
     }
-    say(format!("Checker: {}", checker_name(problem)));
+    say(format!("Checker: {}", problem.checker_name()));
     for (label, file) in [
         ("Input: ", &problem.input_file),
         ("Output:", &problem.output_file),

@@ -11,12 +11,12 @@ mod timing;
 use anyhow::Result;
 use engine::{Judgement, Verdict};
 use problem::{Error, Format, Problem, TestName};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Workshop;
 
 /// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// The problem is not sound.

@@ -152,6 +152,7 @@ fn measure_slow(
         stop: Stop::AtTimeout,
         jobs: shop.jobs,
         limits,
+        ..Options::default()
     };
     let source = Source::read(&submission.program, shop.engine.languages())?;
     let again = shop.engine.judge(
