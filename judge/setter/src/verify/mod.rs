@@ -14,6 +14,7 @@ use problem::{Error, Format, Problem, TestName};
 use serde::{Deserialize, Serialize};
 
 use crate::Workshop;
+pub(crate) use data::with_runnable_validators;
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
