@@ -1,1 +1,6 @@
 //! The online judge.
+
+pub mod fault;
+pub mod model;
+mod secret;
+pub mod store;

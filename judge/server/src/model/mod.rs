@@ -6,6 +6,7 @@ mod ids;
 mod manifest;
 mod program;
 mod report;
+mod views;
 mod work;
 
 pub use bytes::{Bytes, Digest};
@@ -14,6 +15,7 @@ pub use ids::*;
 pub use manifest::{FileEntry, Manifest, TreePath};
 pub use program::{Files, OUTPUTS, Program};
 pub use report::*;
+pub use views::*;
 pub use work::*;
 
 use serde::{Deserialize, Serialize};

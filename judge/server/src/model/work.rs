@@ -4,10 +4,13 @@ use engine::{Isolation, Verdict};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Digest, Facts, JobId, Needs, Program, Report, TestReport};
+use super::{Digest, Facts, JobId, JobKind, Needs, Program, Report, TestReport};
 
 /// How often a job is given out before it is JE.
 pub const MOST_TRIES: u32 = 5;
+
+/// This program's release.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// What a worker says about itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -89,6 +92,19 @@ pub enum Work {
         /// Whether it is a sample.
         sample: bool,
     },
+}
+
+impl Work {
+    /// What it is for.
+    pub fn kind(&self) -> JobKind {
+        match self {
+            Self::Judge { .. } => JobKind::Judge,
+            Self::Try { .. } => JobKind::Try,
+            Self::Check { .. } => JobKind::Check,
+            Self::Prepare { .. } => JobKind::Prepare,
+            Self::AddTest { .. } => JobKind::AddTest,
+        }
+    }
 }
 
 /// Where a version of a problem came from.
