@@ -2,5 +2,6 @@
 
 pub mod fault;
 pub mod model;
+pub mod render;
 mod secret;
 pub mod store;

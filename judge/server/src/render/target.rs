@@ -1,0 +1,49 @@
+//! Where a link or an image points.
+
+use percent_encoding::percent_decode_str;
+
+const DATA_IMAGES: [&str; 4] = ["png", "jpeg", "gif", "webp"];
+
+/// What an address in a statement stands for.
+pub enum Target {
+    /// A relative path, decoded, without its query and fragment.
+    File(String),
+    /// A URL on another site.
+    External(String),
+    /// A `data:` URL with a raster image.
+    Embedded(String),
+    /// Anything else: a script, a fragment, or a path on whichever site the statement came from.
+    Nothing,
+}
+
+impl Target {
+    pub fn of(address: &str) -> Self {
+        // Browsers ignore these wherever they stand.
+        let address = address.trim().replace(['\t', '\n', '\r'], "");
+        if address.starts_with("//") {
+            return Self::External(format!("https:{address}"));
+        }
+        let path = address.split(['?', '#']).next().unwrap_or_default();
+        match path
+            .split_once(':')
+            .filter(|(start, _)| !start.contains('/'))
+        {
+            Some((scheme, _)) => match scheme.to_ascii_lowercase().as_str() {
+                "http" | "https" | "mailto" => Self::External(address),
+                "data" if is_data_image(&address) => Self::Embedded(address),
+                _ => Self::Nothing,
+            },
+            None if path.is_empty() || path.starts_with(['/', '\\']) => Self::Nothing,
+            None => percent_decode_str(path)
+                .decode_utf8()
+                .map_or(Self::Nothing, |path| Self::File(path.into_owned())),
+        }
+    }
+}
+
+fn is_data_image(address: &str) -> bool {
+    let kind = address.split([';', ',']).next().unwrap_or_default();
+    kind.to_ascii_lowercase()
+        .strip_prefix("data:image/")
+        .is_some_and(|kind| DATA_IMAGES.contains(&kind))
+}
