@@ -192,7 +192,7 @@ impl Lexer {
                 (1 + gap + run(&after[gap..], is_word), META)
             }
             '<' if self.after_include => (enclosed("<", ">"), STRING),
-            '@' if self.has(Quirk::Annotations) && !(self.after_value && !self.at_line_start) => {
+            '@' if self.has(Quirk::Annotations) && (self.at_line_start || !self.after_value) => {
                 (1 + run(after, is_word), META)
             }
             '/' if self.has(Quirk::Patterns) && !self.after_value => (enclosed("/", "/"), STRING),

@@ -34,3 +34,16 @@ fn push_escaped(out: &mut String, text: &str) {
         }
     }
 }
+
+/// Endless seeded texts, each `length` of the `pieces`, which are separated by `|`.
+#[cfg(test)]
+fn jumbles(pieces: &str, length: usize) -> impl Iterator<Item = String> {
+    let (pieces, mut state) = (Vec::from_iter(pieces.split('|')), 1_u64);
+    let mut piece = move || {
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        pieces[(state >> 33) as usize % pieces.len()]
+    };
+    std::iter::repeat_with(move || (0..length).map(|_| piece()).collect())
+}

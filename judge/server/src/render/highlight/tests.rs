@@ -1,6 +1,7 @@
 use std::time::{Duration, Instant};
 
 use super::*;
+use crate::render::jumbles;
 use crate::render::markup::{Token, decode, tokens};
 
 fn languages() -> Vec<String> {
@@ -93,20 +94,9 @@ fn tokens_follow_each_language() {
 
 #[test]
 fn the_text_is_always_the_source() {
-    let pieces: Vec<_> =
-        "\"|'|\\|\n|\r| |/|*|#|r|R|b|(|)|{|`|@|1|e|-|.|é|𝔸|<|&lt;|include|=begin|["
-            .split('|')
-            .collect();
-    let mut state = 1_u64;
+    let pieces = "\"|'|\\|\n|\r| |/|*|#|r|R|b|(|)|{|`|@|1|e|-|.|é|𝔸|<|&lt;|include|=begin|[";
     for language in languages() {
-        for _ in 0..300 {
-            let mut piece = || {
-                state = state
-                    .wrapping_mul(6_364_136_223_846_793_005)
-                    .wrapping_add(1);
-                pieces[(state >> 33) as usize % pieces.len()]
-            };
-            let source: String = (0..20).map(|_| piece()).collect();
+        for source in jumbles(pieces, 20).take(300) {
             let html = highlight(&source, &language);
             let text = tokens(&html).filter_map(|(token, _)| match token {
                 Token::Text(text) => Some(decode(text)),

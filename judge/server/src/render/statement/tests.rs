@@ -1,6 +1,9 @@
 use std::time::{Duration, Instant};
 
 use super::*;
+use crate::render::elements::{BLOCKS, INLINE, MATH};
+use crate::render::jumbles;
+use crate::render::markup::{Token, tokens};
 
 const REL: &str = r#" rel="noopener noreferrer nofollow""#;
 
@@ -242,6 +245,26 @@ fn hostile_input_takes_bounded_time_stack_and_room() {
             let output = render(&input, &file_url);
             assert!(output.len() < 50 * input.len(), "{name}: {}", output.len());
             assert!(start.elapsed() < Duration::from_secs(20), "{name}");
+        }
+    }
+}
+
+#[test]
+fn any_jumble_gives_only_known_elements() {
+    let markup = "\n|\n\n| |\t|> |- |1. |# |*|~~|`|[|]|![|(|)|[^a]|: |$|$$|\\|&|#|;|é|\0|\r|<|>|\"|=|\
+        <p|<a href=|<img src=| style=a|<table>|<td>|<math>|<mi>|</mi>|<svg>|<script>|</p>|<!--";
+    let tex = "{|}|^|_|&|'|é|1|.|x| |%|#|[|]|\\\\|\\frac|\\sqrt|\\left|\\right|(|\\text|\\color|\\not|\\big|\
+        \\kern|em|\\char|\\hline|\\operatorname|\\over|\\begin{array}|\\end{array}|\\begin{cases}|\\end{cases}";
+    let formulas = jumbles(tex, 6).map(|tex| format!("$${tex}$$"));
+    for text in jumbles(markup, 25).take(500).chain(formulas.take(500)) {
+        for render in [statement_html, html_statement_html] {
+            let output = render(&text, &file_url);
+            for (token, _) in tokens(&output) {
+                let Token::Open(tag) = token else { continue };
+                let is_known = [BLOCKS, INLINE, MATH].concat().contains(&tag.name.as_str());
+                assert!(is_known && tag.get("style").is_none(), "{text:?}: {output}");
+            }
+            assert!(!output.contains("<script"), "{text:?}: {output}");
         }
     }
 }
