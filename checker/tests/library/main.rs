@@ -7,3 +7,4 @@ mod reader;
 mod sources;
 mod tesla;
 mod tesla_model;
+mod tesla_visualizer;

@@ -9,9 +9,9 @@ use crate::tesla::check;
 /// The car in each cell, row by row, or 0.
 type Grid = Vec<usize>;
 /// Car, row and column.
-type Move = [usize; 3];
+pub type Move = [usize; 3];
 
-struct Puzzle {
+pub struct Puzzle {
     columns: usize,
     cars: usize,
     start: Grid,
@@ -19,7 +19,7 @@ struct Puzzle {
 }
 
 impl Puzzle {
-    fn random(random: &mut Random) -> Self {
+    pub fn random(random: &mut Random) -> Self {
         // A crowded lot of three columns takes too long to search.
         let columns = random.range(1..=3);
         let cars = random.range(1..=if columns == 3 { 3 } else { 2 * columns });
@@ -40,7 +40,7 @@ impl Puzzle {
         }
     }
 
-    fn input(&self) -> String {
+    pub fn input(&self) -> String {
         let cells = self
             .start
             .iter()
@@ -89,7 +89,7 @@ impl Puzzle {
     }
 
     /// A solution that wanders first, so that parked cars back out too.
-    fn roundabout_solution(&self, random: &mut Random) -> Option<Vec<Move>> {
+    pub fn roundabout_solution(&self, random: &mut Random) -> Option<Vec<Move>> {
         let (mut grid, mut moves) = (self.start.clone(), Vec::new());
         for _ in 0..random.range(0..10) {
             let mut successors = self.successors(&grid);
@@ -124,11 +124,11 @@ fn join(numbers: impl Iterator<Item = usize>) -> String {
         .join(" ")
 }
 
-fn output(count: usize, moves: &[Move]) -> String {
+pub fn output(count: usize, moves: &[Move]) -> String {
     format!("{count}\n{}", join(moves.concat().into_iter()))
 }
 
-fn mutate(moves: &mut Vec<Move>, random: &mut Random) {
+pub fn mutate(moves: &mut Vec<Move>, random: &mut Random) {
     let (index, other) = (random.range(0..moves.len()), random.range(0..moves.len()));
     match random.range(0..4) {
         0 => moves.swap(index, other),
