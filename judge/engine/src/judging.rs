@@ -217,7 +217,10 @@ impl Schedule<'_> {
                 continue;
             }
             let Attempt {
-                outcome, report, output, ..
+                outcome,
+                report,
+                output,
+                ..
             } = match &mut trial {
                 Some(Ok(trial)) => {
                     if index + jobs >= tests.len() {

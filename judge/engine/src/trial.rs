@@ -201,7 +201,11 @@ impl Trial<'_> {
     /// Runs the program by itself and leaves its output unchecked: AC means that it ended well.
     pub fn run_unchecked(&mut self, test: &Test) -> Attempt {
         let mut attempt = Attempt::unrun(Outcome::new(Verdict::Accepted, ""));
-        match self.run(Pass::first(self.jury.problem, test), &|| false, &mut attempt) {
+        match self.run(
+            Pass::first(self.jury.problem, test),
+            &|| false,
+            &mut attempt,
+        ) {
             Ok(None) => {}
             Ok(Some(failure)) => attempt.outcome = failure,
             Err(error) => attempt.outcome = Outcome::failure(&error),

@@ -280,3 +280,11 @@ fn the_first_failure_stays_the_first() {
     );
     survives(&folder, "./sum", BOTH, "sum.c a.c", &["AC", "WA"]);
 }
+
+#[test]
+fn import_keeps_the_visualizer() {
+    let (folder, page) = (Folder::with_sum(""), "<!doctype html><p>A picture");
+    folder.write("sum/visualizer.html", page);
+    folder.judge("import ./sum imported").expect(0, &[]);
+    assert_eq!(folder.read("imported/visualizer.html"), page);
+}

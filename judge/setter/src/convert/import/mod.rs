@@ -48,6 +48,7 @@ pub fn import(shop: Workshop, folder: &Path) -> Result<Converted> {
     programs::generators(shop, &mut tree, &mut config)?;
     tree.add(CONFIG_FILE, Contents::text(config.finish()))?;
     tree.carry_over("attachments")?;
+    tree.carry_over("visualizer.html")?;
     statements(problem, &mut tree)?;
 
     let _hold = engine::interrupt::Hold::default();
