@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
 use problem::{LimitOverrides, Limits, Problem, Test};
@@ -35,6 +35,9 @@ pub struct Options {
     pub limits: LimitOverrides,
     /// How many bytes to keep of what is written for each sample.
     pub kept_output: u64,
+    /// How many judgements, this one included, divide the `jobs` among them just now. When that
+    /// grows, this one runs fewer tests at once.
+    pub sharers: Option<Arc<AtomicUsize>>,
 }
 
 impl Default for Options {
@@ -44,7 +47,15 @@ impl Default for Options {
             jobs: default_jobs(),
             limits: LimitOverrides::default(),
             kept_output: 0,
+            sharers: None,
         }
+    }
+}
+
+impl Options {
+    fn share_of_jobs(&self) -> usize {
+        let sharers = self.sharers.as_ref().map_or(1, |count| count.load(Relaxed));
+        (self.jobs.get() / sharers.max(1)).max(1)
     }
 }
 
@@ -128,10 +139,11 @@ impl Engine {
         let jury = self.jury(problem)?;
         let limits = problem.limits.of(&source.language.id).with(options.limits);
         observe(Event::Built(limits));
+        let jobs = options.share_of_jobs().min(problem.tests.len());
         let schedule = Schedule {
             problem,
-            stop: options.stop,
-            kept_output: options.kept_output,
+            options,
+            threads: AtomicUsize::new(0),
             next: AtomicUsize::new(0),
             dropped: problem
                 .tests
@@ -145,7 +157,6 @@ impl Engine {
                 observe,
             }),
         };
-        let jobs = options.jobs.get().min(problem.tests.len());
         crate::in_threads(jobs, || {
             schedule.work(&jury, source, program.as_ref(), limits, jobs)
         });
@@ -179,8 +190,8 @@ impl Engine {
 /// drop later tests, so neither the verdict nor the list depends on which thread was quicker.
 struct Schedule<'a> {
     problem: &'a Problem,
-    stop: Stop,
-    kept_output: u64,
+    options: &'a Options,
+    threads: AtomicUsize,
     next: AtomicUsize,
     /// The tests whose results are not wanted.
     dropped: Vec<AtomicBool>,
@@ -209,7 +220,9 @@ impl Schedule<'_> {
         let tests = &self.problem.tests;
         let mut trial = program.map(|program| jury.trial(program, limits));
         let mut checking = jury.checking();
-        loop {
+        self.threads.fetch_add(1, Relaxed);
+        let spare = |threads| (threads > self.options.share_of_jobs()).then(|| threads - 1);
+        while self.threads.fetch_update(Relaxed, Relaxed, spare).is_err() {
             let index = self.next.fetch_add(1, Relaxed);
             let Some(test) = tests.get(index) else { return };
             let dropped = || self.dropped[index].load(Relaxed);
@@ -237,14 +250,14 @@ impl Schedule<'_> {
                     ),
                 }),
             };
-            let output = output.filter(|_| self.kept_output > 0 && test.name.is_sample());
+            let output = output.filter(|_| self.options.kept_output > 0 && test.name.is_sample());
             self.record(
                 index,
                 TestResult {
                     name: test.name.clone(),
                     outcome,
                     report,
-                    output: output.and_then(|output| output.start(self.kept_output).ok()),
+                    output: output.and_then(|output| output.start(self.options.kept_output).ok()),
                 },
             );
         }
@@ -255,7 +268,7 @@ impl Schedule<'_> {
         let problem = self.problem;
         let same_group = later.group == test.group;
         let group_is_lost = same_group && problem.groups[test.group.0].stop_at_failure;
-        match self.stop {
+        match self.options.stop {
             Stop::Never => false,
             _ if problem.scored => group_is_lost,
             Stop::AtFailure => true,
@@ -273,7 +286,7 @@ impl Schedule<'_> {
                 };
                 let verdict = result.outcome.verdict;
                 let hopeless = verdict == Verdict::CompileError || sandbox::interrupt::requested();
-                if hopeless || (verdict != Verdict::Accepted && self.stop != Stop::Never) {
+                if hopeless || (verdict != Verdict::Accepted && self.options.stop != Stop::Never) {
                     let tests = &self.problem.tests;
                     for (later, dropped) in tests.iter().zip(&self.dropped).skip(ledger.settled + 1)
                     {

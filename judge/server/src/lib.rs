@@ -2,6 +2,11 @@
 
 pub mod fault;
 pub mod model;
+pub mod package;
 pub mod render;
-mod secret;
+pub mod secret;
+pub mod site;
 pub mod store;
+pub mod worker;
+
+pub use fault::Fault;

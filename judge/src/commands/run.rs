@@ -58,7 +58,7 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         },
         jobs: context.jobs(),
         limits: args.limits.into(),
-        kept_output: 0,
+        ..Options::default()
     };
     context.with_engine(|engine| {
         let mut status = Status::Success;
