@@ -170,6 +170,11 @@ impl Context {
 
     /// The engine, which warns if nothing isolates what it runs.
     pub fn engine(&self) -> Result<&Engine> {
+        self.engine_hiding(None)
+    }
+
+    /// Like [`engine`](Self::engine), which must not have been called, with one more secret folder.
+    pub fn engine_hiding(&self, secret: Option<&Path>) -> Result<&Engine> {
         if let Some(engine) = self.engine.get() {
             return Ok(engine);
         }
@@ -179,6 +184,7 @@ impl Context {
             hidden: [self.flags.problems.clone()]
                 .into_iter()
                 .chain(installed_data())
+                .chain(secret.map(Into::into))
                 .collect(),
         };
         let engine = Engine::new(self.languages.clone(), settings)?;

@@ -86,7 +86,11 @@ impl From<sqlx::Error> for Fault {
         let is_full = code.is_some_and(|code| code == "13" || code == "53100");
         // Its own text already holds its causes.
         let cause = anyhow::anyhow!("the database failed: {error}");
-        if is_full { Self::Full(cause) } else { Self::Unavailable(cause) }
+        if is_full {
+            Self::Full(cause)
+        } else {
+            Self::Unavailable(cause)
+        }
     }
 }
 

@@ -38,7 +38,8 @@ pub async fn hash_password(password: &str) -> Result<String> {
         let params = Params::new(MEMORY_KIB, 1, 1, None).map_err(|error| anyhow!("{error}"))?;
         let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
         let hash = argon2.hash_password(password.as_bytes());
-        hash.map(|hash| hash.to_string()).map_err(|error| anyhow!("{error}"))
+        hash.map(|hash| hash.to_string())
+            .map_err(|error| anyhow!("{error}"))
     });
     Ok(hash.await??)
 }

@@ -9,8 +9,11 @@ mod generate;
 mod import;
 mod list;
 mod new;
+mod results;
 mod run;
 mod show;
+#[cfg(feature = "server")]
+mod site;
 mod stress;
 mod verify;
 
@@ -50,6 +53,9 @@ pub enum Command {
     Import(import::Args),
     /// Write a problem as an ICPC package
     Export(export::Args),
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    Site(site::Command),
 }
 
 impl Command {
@@ -69,6 +75,8 @@ impl Command {
             Self::Stress(args) => stress::run(context, args),
             Self::Import(args) => import::run(context, &args),
             Self::Export(args) => export::run(context, &args),
+            #[cfg(feature = "server")]
+            Self::Site(command) => command.run(context),
         }
     }
 }

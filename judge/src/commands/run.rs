@@ -1,16 +1,15 @@
 //! `judge run`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
-use engine::{Engine, Event, Judgement, Options, Source, Stop, TestResult, Verdict};
-use problem::text::counted;
+use engine::{Engine, Event, Judgement, Options, Outcome, Source, Stop};
 use problem::{Error, LanguageId, Limits, Problem, ProgramRef, did_you_mean};
 use wildmatch::WildMatch;
 
+use super::results::{Line, say_group, summary};
 use crate::cli::LimitFlags;
-use crate::terminal::{self, BOLD, DIM, Progress, headline, indent, paint, plain, say, style_of};
+use crate::terminal::{self, BOLD, DIM, Progress, paint, plain, say};
 use crate::{Context, Status};
 
 #[derive(Debug, clap::Args)]
@@ -136,34 +135,23 @@ fn judge_aloud(
                 progress.say(paint(DIM, limits_line(engine, source, limits)));
             }
             done += 1;
-            progress.say(test_lines(result, width));
+            progress.say(Line::from(result).text(width));
             progress.set(format!("{done}/{}", problem.tests.len()));
         }
         Event::Done(_) => {}
     });
     drop(progress);
-    let out_of = |score: f64, max: Option<f64>| {
-        let max = max
-            .map(|max| format!(" of {}", terminal::points(max)))
-            .unwrap_or_default();
-        format!("{}{max}", terminal::points(score))
-    };
-    for group in judgement
-        .groups
-        .iter()
-        .skip(1)
-        .filter(|group| group.max_score.is_none_or(|max| max != 0.0))
-    {
-        say(format!(
-            "  {}: {}",
-            plain(&group.name),
-            out_of(group.score, group.max_score)
-        ));
-    }
-    let score = judgement
-        .score
-        .map(|score| format!("; {} points", out_of(score, judgement.max_score)));
-    say(summary(&judgement, problem.tests.len()) + &score.unwrap_or_default());
+    let groups = judgement.groups.iter().skip(1);
+    groups.for_each(|group| say_group(&group.name, group.score, group.max_score));
+    let lines: Vec<_> = judgement.tests.iter().map(Line::from).collect();
+    let mut outcome = Outcome::new(judgement.verdict, &judgement.message);
+    outcome.points = judgement.score;
+    say(summary(
+        &outcome,
+        judgement.max_score,
+        &lines,
+        problem.tests.len(),
+    ));
     judgement
 }
 
@@ -183,74 +171,4 @@ fn limits_line(engine: &Engine, source: &Source, limits: Limits) -> String {
         limits.memory,
         sandbox.unwrap_or_default()
     )
-}
-
-fn millis(time: Duration) -> String {
-    format!("{:.1} ms", time.as_secs_f64() * 1e3)
-}
-
-fn mebibytes(bytes: u64) -> String {
-    format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
-}
-
-fn test_lines(result: &TestResult, width: usize) -> String {
-    let verdict = result.outcome.verdict;
-    let mut text = format!(
-        "  {} {:width$}",
-        paint(style_of(verdict), format!("{verdict:3}")),
-        plain(&result.name)
-    );
-    if let Some(report) = result.report {
-        text += &format!(
-            " {:>11} {:>11}",
-            millis(report.cpu),
-            mebibytes(report.memory_bytes)
-        );
-    }
-    match (result.outcome.points, result.outcome.score) {
-        (Some(points), _) => text += &format!("  {} points", terminal::points(points)),
-        (None, Some(share)) if share > 0.0 && share < 1.0 => {
-            text += &format!("  {}%", terminal::points(share * 100.0))
-        }
-        _ => {}
-    }
-    if !result.outcome.is_perfect() && !result.outcome.message.is_empty() {
-        text += &format!("\n{}", indent(&result.outcome.message, 6));
-    }
-    text
-}
-
-fn summary(judgement: &Judgement, total: usize) -> String {
-    let head = headline(judgement.verdict);
-    let passed = judgement
-        .tests
-        .iter()
-        .filter(|test| test.outcome.verdict == Verdict::Accepted)
-        .count();
-    match judgement.deciding_test() {
-        Some(test) => format!(
-            "{head} on {}: {passed} of {} passed",
-            plain(&test.name),
-            counted(total, "test")
-        ),
-        None if judgement.verdict == Verdict::Accepted => {
-            let time = judgement
-                .reports()
-                .map(|report| report.cpu)
-                .max()
-                .unwrap_or_default();
-            let memory = judgement
-                .reports()
-                .map(|report| report.memory_bytes)
-                .max()
-                .unwrap_or(0);
-            format!(
-                "{head}: {}, at most {} and {}",
-                counted(passed, "test"),
-                millis(time),
-                mebibytes(memory)
-            )
-        }
-        None => format!("{}\n{head}", indent(&judgement.message, 2)),
-    }
 }

@@ -36,7 +36,9 @@ impl<'de> Deserialize<'de> for Bytes {
 #[schema(value_type = String)]
 pub struct Digest(pub blake3::Hash);
 
-column!(Digest, String, ToString::to_string, |text| Ok(Self(text.parse()?)));
+column!(Digest, String, ToString::to_string, |text| Ok(Self(
+    text.parse()?
+)));
 
 impl Digest {
     /// The hash of these bytes.

@@ -138,9 +138,12 @@ pub struct StatementFacts {
 #[schema(value_type = Vec<String>)]
 pub struct Needs(pub BTreeSet<LanguageId>);
 
-column!(Needs, String, |needs| serde_json::json!(needs).to_string(), |text| {
-    Ok(serde_json::from_str(&text)?)
-});
+column!(
+    Needs,
+    String,
+    |needs| serde_json::json!(needs).to_string(),
+    |text| { Ok(serde_json::from_str(&text)?) }
+);
 
 impl Needs {
     /// These and one more.

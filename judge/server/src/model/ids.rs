@@ -104,6 +104,11 @@ macro_rules! names {
         column!($name, String, |name| name.0.clone(), |text| Ok(Self(text)));
 
         impl $name {
+            /// The spelling, as a part of an address.
+            pub fn in_url(&self) -> String {
+                percent_encoding::utf8_percent_encode(&self.0, percent_encoding::CONTROLS).to_string()
+            }
+
             /// The spelling.
             pub fn as_str(&self) -> &str {
                 &self.0
@@ -153,7 +158,9 @@ fn check_name(text: &str, noun: &str, longest: usize) -> Result<(), String> {
         && text.chars().all(fits_name)
         && !text.starts_with(['.', '-']);
     fits.then_some(()).ok_or_else(|| {
-        format!("{noun} has 1 to {longest} letters, digits and - _ . and does not start with - or .")
+        format!(
+            "{noun} has 1 to {longest} letters, digits and - _ . and does not start with - or ."
+        )
     })
 }
 
@@ -170,7 +177,9 @@ impl Slug {
         if let Ok(exact) = text.parse() {
             return exact;
         }
-        let words = text.split(|c| !fits_name(c)).filter(|word| !word.is_empty());
+        let words = text
+            .split(|c| !fits_name(c))
+            .filter(|word| !word.is_empty());
         let joined = words.collect::<Vec<_>>().join("-");
         let trimmed = joined.trim_start_matches(['.', '-']);
         // The end tells the problems of one set apart.
@@ -187,7 +196,9 @@ impl Slug {
 pub struct Moment(pub jiff::Timestamp);
 
 column!(Moment, i64, |moment| moment.0.as_millisecond(), |millis| {
-    Ok(Self(jiff::Timestamp::from_millisecond(millis).map_err(|error| error.to_string())?))
+    Ok(Self(
+        jiff::Timestamp::from_millisecond(millis).map_err(|error| error.to_string())?,
+    ))
 });
 
 impl fmt::Display for Moment {
@@ -218,6 +229,10 @@ mod tests {
         ] {
             assert_eq!(Slug::near(text).as_str(), name);
         }
-        assert!(Slug::near(&format!("{}#7", "迷".repeat(300))).0.ends_with("迷-7"));
+        assert!(
+            Slug::near(&format!("{}#7", "迷".repeat(300)))
+                .0
+                .ends_with("迷-7")
+        );
     }
 }

@@ -20,7 +20,9 @@ impl TreePath {
     /// Fails unless the path only goes down.
     pub fn new(path: impl Into<PathBuf>) -> Result<Self, String> {
         let path = path.into();
-        let goes_down = path.components().all(|part| matches!(part, Component::Normal(_)));
+        let goes_down = path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
         match goes_down && path.file_name().is_some() {
             true => Ok(Self(path.components().collect())),
             false => Err(format!("the path {path:?} leads out of its folder")),

@@ -189,7 +189,10 @@ impl Report {
 
     /// The most CPU time that a test took.
     pub fn time_ms(&self) -> Option<f64> {
-        self.tests.iter().filter_map(|test| test.time_ms).reduce(f64::max)
+        self.tests
+            .iter()
+            .filter_map(|test| test.time_ms)
+            .reduce(f64::max)
     }
 
     /// The most memory that a test took.

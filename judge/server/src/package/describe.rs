@@ -10,7 +10,9 @@ use problem::{Error, Limits, Mode, Problem, Size, Statement};
 use setter::Markdown;
 
 use super::{Needed, Snapshot};
-use crate::model::{Bounds, Digest, Facts, Kind, Markup, Package, Rules, Sample, StatementFacts, Subtask};
+use crate::model::{
+    Bounds, Digest, Facts, Kind, Markup, Package, Rules, Sample, StatementFacts, Subtask,
+};
 
 const LONGEST_SAMPLE: usize = 16 << 10;
 const MOST_SAMPLES: usize = 50;
@@ -26,13 +28,22 @@ struct Publisher<'a> {
 pub fn describe(problem: &Problem, needed: Needed, snapshot: &mut Snapshot) -> Result<Package> {
     problem.require_tests()?;
     let root = Root::new(&problem.root)?;
-    let mut publisher = Publisher { problem, snapshot, files: BTreeMap::new() };
+    let mut publisher = Publisher {
+        problem,
+        snapshot,
+        files: BTreeMap::new(),
+    };
     let statement = |(number, statement)| publisher.statement(number, statement);
-    let statements = (1..).zip(&problem.statements).map(statement).collect::<Result<_>>()?;
+    let statements = (1..)
+        .zip(&problem.statements)
+        .map(statement)
+        .collect::<Result<_>>()?;
     let samples = publisher.samples()?;
     publisher.attachments(&root)?;
     let public_files = publisher.files;
-    let visualizer = root.optional("visualizer.html")?.map(|path| snapshot.keep_file(&path));
+    let visualizer = root
+        .optional("visualizer.html")?
+        .map(|path| snapshot.keep_file(&path));
     let one_line = |text: &str| {
         let words: Vec<_> = text.split_whitespace().collect();
         harmless(&words.join(" ")).chars().take(300).collect()
@@ -48,7 +59,10 @@ pub fn describe(problem: &Problem, needed: Needed, snapshot: &mut Snapshot) -> R
         judging_needs: needed.judging,
         answering_needs: needed.answering,
     };
-    Ok(Package { manifest: snapshot.seal(), facts })
+    Ok(Package {
+        manifest: snapshot.seal(),
+        facts,
+    })
 }
 
 fn rules(problem: &Problem) -> Rules {
@@ -59,13 +73,20 @@ fn rules(problem: &Problem) -> Rules {
     };
     let languages = problem.limits.by_language.keys();
     let subtask = |group: &problem::Group| {
-        let points = group.max_points.filter(|&points| problem.scored && points > 0.0)?;
-        Some(Subtask { name: group.name.clone(), points })
+        let points = group
+            .max_points
+            .filter(|&points| problem.scored && points > 0.0)?;
+        Some(Subtask {
+            name: group.name.clone(),
+            points,
+        })
     };
     let checker = problem.checker_name();
     Rules {
         limits: bounds(problem.limits.base),
-        language_limits: languages.map(|id| (id.to_string(), bounds(problem.limits.of(id)))).collect(),
+        language_limits: languages
+            .map(|id| (id.to_string(), bounds(problem.limits.of(id))))
+            .collect(),
         checker: checker.into(),
         special_checker: !["tokens", "lines", "exact"].contains(&checker),
         kind: match problem.mode {
@@ -75,12 +96,22 @@ fn rules(problem: &Problem) -> Rules {
             Mode::Batch => Kind::Batch,
         },
         tests: problem.tests.len(),
-        sample_tests: problem.tests.iter().filter(|test| test.name.is_sample()).count(),
+        sample_tests: problem
+            .tests
+            .iter()
+            .filter(|test| test.name.is_sample())
+            .count(),
         input_file: problem.input_file.clone(),
         output_file: problem.output_file.clone(),
         scored: problem.scored,
-        max_score: problem.groups[0].max_points.filter(|points| problem.scored && points.is_finite()),
-        groups: problem.groups[1..].iter().filter_map(subtask).filter(|group| group.points.is_finite()).collect(),
+        max_score: problem.groups[0]
+            .max_points
+            .filter(|points| problem.scored && points.is_finite()),
+        groups: problem.groups[1..]
+            .iter()
+            .filter_map(subtask)
+            .filter(|group| group.points.is_finite())
+            .collect(),
     }
 }
 
@@ -92,23 +123,36 @@ impl Publisher<'_> {
     fn statement(&mut self, number: usize, statement: &Statement) -> Result<StatementFacts> {
         let (folder, source) = (format!("statements/{number}"), &statement.path);
         let (markup, name, digest) = match Markdown::of(statement)? {
-            None => (Markup::Pdf, "statement.pdf", self.snapshot.keep_file(source)?),
+            None => (
+                Markup::Pdf,
+                "statement.pdf",
+                self.snapshot.keep_file(source)?,
+            ),
             Some(markdown) => {
                 for (name, path) in &markdown.files {
-                    self.files.insert(format!("{folder}/{name}"), self.snapshot.keep_file(path)?);
+                    self.files
+                        .insert(format!("{folder}/{name}"), self.snapshot.keep_file(path)?);
                 }
                 if statement.markup == problem::Markup::Html {
                     let html = clean(&read_bounded(source, LARGEST_PAGE)?);
                     let html = html.map_err(|error| Error::io(source, &error))?;
                     (Markup::Html, "statement.html", self.snapshot.keep(html))
                 } else {
-                    (Markup::Markdown, "statement.md", self.snapshot.keep(markdown.text.into_bytes()))
+                    (
+                        Markup::Markdown,
+                        "statement.md",
+                        self.snapshot.keep(markdown.text.into_bytes()),
+                    )
                 }
             }
         };
         let path = format!("{folder}/{name}");
         self.files.insert(path.clone(), digest);
-        Ok(StatementFacts { language: statement.language.clone(), markup, path })
+        Ok(StatementFacts {
+            language: statement.language.clone(),
+            markup,
+            path,
+        })
     }
 
     fn samples(&mut self) -> Result<Vec<Sample>> {
@@ -117,23 +161,35 @@ impl Publisher<'_> {
             let name = test.name.to_string();
             if !test.name.is_sample() {
                 if problem.mode == Mode::OutputOnly {
-                    self.publish(format!("tests/{name}.in"), Feed::Input(problem, &test.input).to_vec()?);
+                    self.publish(
+                        format!("tests/{name}.in"),
+                        Feed::Input(problem, &test.input).to_vec()?,
+                    );
                 }
                 continue;
             }
-            let (input, answer) = (test.settings.shown.clone()).unwrap_or((test.input.clone(), test.answer.clone()));
+            let (input, answer) =
+                (test.settings.shown.clone()).unwrap_or((test.input.clone(), test.answer.clone()));
             let mut cut = false;
             let mut show = |ending: &str, feed: Feed| {
                 let bytes = feed.to_vec()?;
                 cut |= bytes.len() > LONGEST_SAMPLE;
-                let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_SAMPLE)]).into_owned();
+                let text =
+                    String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_SAMPLE)]).into_owned();
                 self.publish(format!("tests/{name}.{ending}"), bytes);
                 anyhow::Ok(text)
             };
             let input = show("in", Feed::Input(problem, &input))?;
-            let answer = answer.map(|answer| show("ans", Feed::Answer(problem, &answer))).transpose()?;
+            let answer = answer
+                .map(|answer| show("ans", Feed::Answer(problem, &answer)))
+                .transpose()?;
             if samples.len() < MOST_SAMPLES {
-                samples.push(Sample { name, input, answer, cut });
+                samples.push(Sample {
+                    name,
+                    input,
+                    answer,
+                    cut,
+                });
             }
         }
         Ok(samples)
@@ -145,7 +201,8 @@ impl Publisher<'_> {
         };
         for name in root.files_below(&folder)? {
             let digest = self.snapshot.keep_file(&folder.join(&name))?;
-            self.files.insert(format!("attachments/{}", name.display()), digest);
+            self.files
+                .insert(format!("attachments/{}", name.display()), digest);
         }
         Ok(())
     }

@@ -34,13 +34,25 @@ pub fn needs(problem: &Problem, languages: &Languages) -> Needed {
     programs.dedup();
     let of = |programs: &[&ProgramRef]| {
         let language = |program: &&ProgramRef| {
-            let id = &Source::read_with_headers(program, languages).ok()?.language.id.clone();
+            let id = &Source::read_with_headers(program, languages)
+                .ok()?
+                .language
+                .id
+                .clone();
             languages.get(id).is_ok().then(|| id.clone())
         };
         Needs(programs.iter().filter_map(language).collect())
     };
     let judging = of(&programs);
-    programs.extend(problem.validators.iter().map(|validator| &validator.program));
+    programs.extend(
+        problem
+            .validators
+            .iter()
+            .map(|validator| &validator.program),
+    );
     programs.extend(solution);
-    Needed { judging, answering: of(&programs) }
+    Needed {
+        judging,
+        answering: of(&programs),
+    }
 }

@@ -45,7 +45,11 @@ impl Hashes {
         let file = File::open(path)?;
         let executable = file.metadata()?.permissions().mode() & 0o100 != 0;
         let (digest, size) = Digest::read(file)?;
-        Ok(*self.0.entry(path.to_owned()).or_insert(FileEntry { digest, size, executable }))
+        Ok(*self.0.entry(path.to_owned()).or_insert(FileEntry {
+            digest,
+            size,
+            executable,
+        }))
     }
 }
 
@@ -64,9 +68,15 @@ fn tree_path(path: &Path) -> Result<TreePath> {
 
 impl Snapshot {
     /// Takes stock of a problem that was read from `package`, as the `number`th in it.
-    pub fn take(problem: &Problem, package: &Path, number: usize, hashes: &mut Hashes) -> Result<Self> {
+    pub fn take(
+        problem: &Problem,
+        package: &Path,
+        number: usize,
+        hashes: &mut Hashes,
+    ) -> Result<Self> {
         // A problem without a title is called after its folder.
-        let top = TreePath::new(&problem.id).or_else(|_| TreePath::new(Slug::near(&problem.id).as_str()));
+        let top =
+            TreePath::new(&problem.id).or_else(|_| TreePath::new(Slug::near(&problem.id).as_str()));
         let manifest = Manifest {
             entry: top.map_err(Error::new)?,
             files: BTreeMap::new(),
@@ -74,11 +84,17 @@ impl Snapshot {
             tests: problem.tests.len(),
             time_limit_ms: None,
         };
-        let mut snapshot = Self { manifest, contents: HashMap::new() };
+        let mut snapshot = Self {
+            manifest,
+            contents: HashMap::new(),
+        };
         if problem.format == Format::Fps {
             snapshot.add_set(package, number, hashes)?;
         } else {
-            let (root, top) = (Root::new(&problem.root)?, snapshot.manifest.entry.as_path().to_owned());
+            let (root, top) = (
+                Root::new(&problem.root)?,
+                snapshot.manifest.entry.as_path().to_owned(),
+            );
             snapshot.add_folder(&root, &root.path, &top, hashes)?;
             if problem.format == Format::Native {
                 snapshot.enclose_submissions(problem, &root, &top, hashes)?;
@@ -89,7 +105,10 @@ impl Snapshot {
 
     /// Goes on from a manifest whose files are stored.
     pub fn of_stored(manifest: Manifest) -> Self {
-        Self { manifest, contents: HashMap::new() }
+        Self {
+            manifest,
+            contents: HashMap::new(),
+        }
     }
 
     /// Keeps bytes that are no file of the problem's.
@@ -101,8 +120,12 @@ impl Snapshot {
 
     /// Keeps a file under no path.
     pub fn keep_file(&mut self, path: &Path) -> Result<Digest> {
-        let entry = Hashes::default().of(path).map_err(|error| Error::io(path, &error))?;
-        self.contents.entry(entry.digest).or_insert_with(|| Content::File(path.to_owned()));
+        let entry = Hashes::default()
+            .of(path)
+            .map_err(|error| Error::io(path, &error))?;
+        self.contents
+            .entry(entry.digest)
+            .or_insert_with(|| Content::File(path.to_owned()));
         Ok(entry.digest)
     }
 
@@ -113,25 +136,41 @@ impl Snapshot {
 
     fn add_file(&mut self, path: &Path, name: &Path, hashes: &mut Hashes) -> Result<()> {
         let entry = hashes.of(path).map_err(|error| Error::io(path, &error))?;
-        self.contents.insert(entry.digest, Content::File(path.to_owned()));
+        self.contents
+            .insert(entry.digest, Content::File(path.to_owned()));
         self.manifest.files.insert(tree_path(name)?, entry);
         Ok(())
     }
 
-    fn add_folder(&mut self, root: &Root, folder: &Path, name: &Path, hashes: &mut Hashes) -> Result<()> {
+    fn add_folder(
+        &mut self,
+        root: &Root,
+        folder: &Path,
+        name: &Path,
+        hashes: &mut Hashes,
+    ) -> Result<()> {
         let size = self.manifest.files.len() + self.manifest.empty_folders.len();
         if name.components().count() > DEEPEST || size > MOST_FILES {
-            let message = format!("over the limit of {MOST_FILES} files, or of {DEEPEST} folders in each other");
+            let message = format!(
+                "over the limit of {MOST_FILES} files, or of {DEEPEST} folders in each other"
+            );
             return Err(Error::in_file(&root.path, message));
         }
-        let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect();
+        let list = || {
+            fs::read_dir(folder)?
+                .map(|entry| Ok(entry?.file_name()))
+                .collect()
+        };
         let listed: io::Result<Vec<_>> = list();
         let mut entries = listed.map_err(|error| Error::io(folder, &error))?;
         entries.sort();
         for entry in entries {
             let (path, name) = (folder.join(&entry), name.join(&entry));
             // Reading the problem has refused any such link that it uses.
-            let leads_back = || path.canonicalize().is_ok_and(|to| folder.canonicalize().is_ok_and(|at| at.starts_with(to)));
+            let leads_back = || {
+                path.canonicalize()
+                    .is_ok_and(|to| folder.canonicalize().is_ok_and(|at| at.starts_with(to)))
+            };
             if path.is_symlink() && (root.check(&path).is_err() || leads_back()) {
                 continue;
             }
@@ -166,7 +205,13 @@ impl Snapshot {
     }
 
     /// Only `submissions` may lead out of a problem's folder. On a worker it must not.
-    fn enclose_submissions(&mut self, problem: &Problem, root: &Root, top: &Path, hashes: &mut Hashes) -> Result<()> {
+    fn enclose_submissions(
+        &mut self,
+        problem: &Problem,
+        root: &Root,
+        top: &Path,
+        hashes: &mut Hashes,
+    ) -> Result<()> {
         let Some(path) = root.optional(CONFIG_FILE)? else {
             return Ok(());
         };
@@ -184,16 +229,26 @@ impl Snapshot {
             inside.push('_');
         }
         match &problem.submissions_dir {
-            Some(folder) => self.add_folder(&Root::new(folder)?, folder, &top.join(&inside), hashes)?,
+            Some(folder) => {
+                self.add_folder(&Root::new(folder)?, folder, &top.join(&inside), hashes)?
+            }
             None => {
-                self.manifest.empty_folders.push(tree_path(&top.join(&inside))?);
+                self.manifest
+                    .empty_folders
+                    .push(tree_path(&top.join(&inside))?);
                 config.remove("reference");
             }
         }
         config.insert("submissions".into(), inside.into());
         let text = config.to_string().into_bytes();
-        let entry = FileEntry { size: text.len() as u64, digest: self.keep(text), executable: false };
-        self.manifest.files.insert(tree_path(&top.join(CONFIG_FILE))?, entry);
+        let entry = FileEntry {
+            size: text.len() as u64,
+            digest: self.keep(text),
+            executable: false,
+        };
+        self.manifest
+            .files
+            .insert(tree_path(&top.join(CONFIG_FILE))?, entry);
         Ok(())
     }
 }

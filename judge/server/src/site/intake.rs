@@ -47,26 +47,55 @@ struct Arrival {
 }
 
 fn read(package: &Path, languages: &Languages, temp_dir: &Path) -> Vec<problem::Result<Arrival>> {
-    let loading = Loading { languages: &languages.ids(), temp_dir: &|| Ok(temp_dir.to_owned()) };
+    let loading = Loading {
+        languages: &languages.ids(),
+        temp_dir: &|| Ok(temp_dir.to_owned()),
+    };
     let mut hashes = Hashes::default();
     let mut arrive = |number, problem: Problem| {
-        let retell = |error| problem.unpacked.iter().fold(error, |error, files| files.retell(error));
+        let retell = |error| {
+            problem
+                .unpacked
+                .iter()
+                .fold(error, |error, files| files.retell(error))
+        };
         problem.require_tests().map_err(retell)?;
-        let mut snapshot = Snapshot::take(&problem, package, number, &mut hashes).map_err(retell)?;
+        let mut snapshot =
+            Snapshot::take(&problem, package, number, &mut hashes).map_err(retell)?;
         let needed = package::needs(&problem, languages);
         let is_ready = problem.missing == Missing::default() && !problem.lacks_time_limit();
-        let described = is_ready.then(|| package::describe(&problem, needed.clone(), &mut snapshot)).transpose();
-        let unreadable = |error: anyhow::Error| error.downcast().unwrap_or_else(|error| Error::in_file(package, format!("{error:#}")));
-        let facts = described.map_err(unreadable).map_err(retell)?.map(|package| package.facts);
-        Ok(Arrival { manifest: snapshot.seal(), problem, snapshot, needed, facts })
+        let described = is_ready
+            .then(|| package::describe(&problem, needed.clone(), &mut snapshot))
+            .transpose();
+        let unreadable = |error: anyhow::Error| {
+            error
+                .downcast()
+                .unwrap_or_else(|error| Error::in_file(package, format!("{error:#}")))
+        };
+        let facts = described
+            .map_err(unreadable)
+            .map_err(retell)?
+            .map(|package| package.facts);
+        Ok(Arrival {
+            manifest: snapshot.seal(),
+            problem,
+            snapshot,
+            needed,
+            facts,
+        })
     };
     let problems = (1..).zip(Problem::load_all(package, loading));
-    problems.map(|(number, problem)| arrive(number, problem?)).collect()
+    problems
+        .map(|(number, problem)| arrive(number, problem?))
+        .collect()
 }
 
 impl Site {
     async fn arrivals(&self, package: PathBuf) -> Result<Vec<problem::Result<Arrival>>> {
-        let (languages, temp_dir) = (self.config.languages.clone(), self.store.temp_dir().to_owned());
+        let (languages, temp_dir) = (
+            self.config.languages.clone(),
+            self.store.temp_dir().to_owned(),
+        );
         blocking(move || read(&package, &languages, &temp_dir)).await
     }
 
@@ -77,15 +106,24 @@ impl Site {
                 Content::Bytes(_) => Fault::invalid(cause),
             };
             let source = content.open().map_err(|error| named(&error))?;
-            self.store.put(*digest, source).await.map_err(|fault| match fault {
-                Fault::Invalid(error) => named(&error),
-                other => other,
-            })?;
+            self.store
+                .put(*digest, source)
+                .await
+                .map_err(|fault| match fault {
+                    Fault::Invalid(error) => named(&error),
+                    other => other,
+                })?;
         }
         Ok(())
     }
 
-    async fn prepare(&self, arrival: &Arrival, row: Registered, origin: Origin, user: Option<UserId>) -> Result<TaskId> {
+    async fn prepare(
+        &self,
+        arrival: &Arrival,
+        row: Registered,
+        origin: Origin,
+        user: Option<UserId>,
+    ) -> Result<TaskId> {
         let task = NewTask {
             user,
             problem: row.id,
@@ -102,14 +140,23 @@ impl Site {
     /// cannot be read stays as the site had it.
     pub async fn read_folder(&self) -> Result<Reading> {
         let (mut reading, mut names) = (Reading::default(), HashSet::new());
-        let packages = self.config.problems.as_deref().map(problem::list).transpose()?;
+        let packages = self
+            .config
+            .problems
+            .as_deref()
+            .map(problem::list)
+            .transpose()?;
         for package in packages.unwrap_or_default() {
             for arrival in self.arrivals(package.clone()).await? {
                 let taken = async {
                     let arrival = arrival?;
                     let slug = Slug::near(&arrival.problem.id);
                     if !names.insert(slug.clone()) {
-                        return Err(Error::in_file(&package, format!("another problem is called {slug} too")).into());
+                        return Err(Error::in_file(
+                            &package,
+                            format!("another problem is called {slug} too"),
+                        )
+                        .into());
                     }
                     self.take_from_folder(slug, arrival, &mut reading).await
                 };
@@ -123,14 +170,22 @@ impl Site {
         Ok(reading)
     }
 
-    async fn take_from_folder(&self, slug: Slug, arrival: Arrival, reading: &mut Reading) -> Result<()> {
+    async fn take_from_folder(
+        &self,
+        slug: Slug,
+        arrival: Arrival,
+        reading: &mut Reading,
+    ) -> Result<()> {
         let row = self.store.register(&slug, false).await?;
         if row.folder_digest == Some(arrival.manifest) {
             return Ok(());
         }
         self.store_files(&arrival.snapshot).await?;
         if let Some(facts) = arrival.facts {
-            let package = Package { manifest: arrival.manifest, facts };
+            let package = Package {
+                manifest: arrival.manifest,
+                facts,
+            };
             if let Some((number, false)) = self.store.add_folder_version(row.id, &package).await? {
                 reading.warnings.push(format!(
                     "{slug} was changed on the site too, so the folder's is version {number} but not the current one"
@@ -153,20 +208,42 @@ impl Site {
 
     /// Takes in the package that was saved at [`upload_place`](Self::upload_place). A new problem
     /// is hidden; one whose name exists becomes a version of that.
-    pub async fn upload(&self, admin: &Admin, package: &Path, name: Option<&str>) -> Result<Vec<Uploaded>> {
+    pub async fn upload(
+        &self,
+        admin: &Admin,
+        package: &Path,
+        name: Option<&str>,
+    ) -> Result<Vec<Uploaded>> {
         let folder = format!("{}/", package.parent().unwrap_or(package).display());
         let as_uploaded = |error: Error| Error {
-            file: error.file.map(|file| file.strip_prefix(&folder).map_or(file.clone(), Into::into)),
+            file: error
+                .file
+                .map(|file| file.strip_prefix(&folder).map_or(file.clone(), Into::into)),
             message: error.message.replace(&folder, ""),
             help: error.help.map(|help| help.replace(&folder, "")),
             line: error.line,
         };
         let name = name.map(str::trim).filter(|name| !name.is_empty());
-        let name = name.map(str::parse::<Slug>).transpose().map_err(Fault::invalid)?;
-        if !problem::archive::is_zip(package) && package.extension().is_none_or(|e| !e.eq_ignore_ascii_case("xml")) {
-            return Err(as_uploaded(Error::in_file(package, "a package is a zip file, or a Free Problem Set's XML")).into());
+        let name = name
+            .map(str::parse::<Slug>)
+            .transpose()
+            .map_err(Fault::invalid)?;
+        if !problem::archive::is_zip(package)
+            && package
+                .extension()
+                .is_none_or(|e| !e.eq_ignore_ascii_case("xml"))
+        {
+            return Err(as_uploaded(Error::in_file(
+                package,
+                "a package is a zip file, or a Free Problem Set's XML",
+            ))
+            .into());
         }
-        let arrivals: problem::Result<Vec<_>> = self.arrivals(package.to_owned()).await?.into_iter().collect();
+        let arrivals: problem::Result<Vec<_>> = self
+            .arrivals(package.to_owned())
+            .await?
+            .into_iter()
+            .collect();
         let (arrivals, mut uploaded) = (arrivals.map_err(as_uploaded)?, Vec::new());
         for (number, arrival) in (1..).zip(&arrivals) {
             let problem = match &name {
@@ -176,7 +253,9 @@ impl Site {
             };
             self.store_files(&arrival.snapshot).await?;
             let row = self.store.register(&problem, true).await?;
-            let task = self.prepare(arrival, row, Origin::Upload, Some(admin.0.id)).await?;
+            let task = self
+                .prepare(arrival, row, Origin::Upload, Some(admin.0.id))
+                .await?;
             tracing::info!(admin = %admin.0.name, %problem, "a package was uploaded");
             uploaded.push(Uploaded { problem, task });
         }

@@ -22,7 +22,12 @@ impl Site {
         if let Some((languages, _)) = known.filter(|(_, read)| read.elapsed() < FRESH_FOR) {
             return Ok(languages);
         }
-        let alive = self.store.workers().await?.into_iter().filter(|worker| worker.alive);
+        let alive = self
+            .store
+            .workers()
+            .await?
+            .into_iter()
+            .filter(|worker| worker.alive);
         let languages: Arc<[_]> = alive.map(|worker| worker.offer.languages).collect();
         *lock(&self.workforce) = Some((languages.clone(), Instant::now()));
         Ok(languages)
@@ -30,7 +35,11 @@ impl Site {
 
     /// Whether a running worker has all of these languages.
     pub async fn can_do(&self, needs: &Needs) -> Result<bool> {
-        Ok(self.workforce().await?.iter().any(|languages| needs.are_met_by(languages)))
+        Ok(self
+            .workforce()
+            .await?
+            .iter()
+            .any(|languages| needs.are_met_by(languages)))
     }
 
     /// The languages that may be submitted in.
@@ -40,19 +49,29 @@ impl Site {
             id: language.id.clone(),
             name: language.name.clone(),
             extensions: language.extensions.clone(),
-            available: workforce.iter().any(|languages| languages.0.contains(&language.id)),
+            available: workforce
+                .iter()
+                .any(|languages| languages.0.contains(&language.id)),
         };
         Ok(self.config.languages.iter().map(view).collect())
     }
 
     /// How a job is going, as this reader may see it. `last` tells one result from the next.
-    pub(super) async fn live(&self, job: Option<JobState>, status: Status, audience: Audience, last: impl serde::Serialize) -> Result<Live> {
+    pub(super) async fn live(
+        &self,
+        job: Option<JobState>,
+        status: Status,
+        audience: Audience,
+        last: impl serde::Serialize,
+    ) -> Result<Live> {
         let mut live = Live::default();
         if let Some(job) = job {
             live.no_worker = !job.leased && !self.can_do(&job.needs).await?;
             live.progress = job.progress;
         }
-        live.progress.iter_mut().for_each(|progress| audience.censor(&mut progress.tests));
+        live.progress
+            .iter_mut()
+            .for_each(|progress| audience.censor(&mut progress.tests));
         let state = serde_json::json!((&live, status, last)).to_string();
         live.stamp = Digest::of(state.as_bytes()).to_string()[..16].to_owned();
         Ok(live)
@@ -69,7 +88,9 @@ impl Site {
         let (mut watch, start) = (self.store.watch(notice), Instant::now());
         loop {
             let seen = look().await?;
-            if after != Some(&live(&seen).stamp) || start.elapsed() > LONGEST_WAIT - Duration::from_secs(2) {
+            if after != Some(&live(&seen).stamp)
+                || start.elapsed() > LONGEST_WAIT - Duration::from_secs(2)
+            {
                 return Ok(seen);
             }
             tokio::select! {

@@ -28,7 +28,12 @@ pub struct Metrics {
 
 impl Metrics {
     pub(super) fn new() -> Self {
-        fn add<M: prometheus_client::registry::Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+        fn add<M: prometheus_client::registry::Metric + Clone>(
+            registry: &mut Registry,
+            name: &str,
+            help: &str,
+            metric: M,
+        ) -> M {
             registry.register(name, help, metric.clone());
             metric
         }
@@ -36,22 +41,61 @@ impl Metrics {
         let all = &mut registry;
         let histogram: fn() -> Histogram = || Histogram::new(exponential_buckets(0.001, 4.0, 8));
         Self {
-            requests: add(all, "http_requests", "Requests by route and status", Family::default()),
-            durations: add(all, "http_request_duration_seconds", "Time to answer, by route", Family::new_with_constructor(histogram)),
+            requests: add(
+                all,
+                "http_requests",
+                "Requests by route and status",
+                Family::default(),
+            ),
+            durations: add(
+                all,
+                "http_request_duration_seconds",
+                "Time to answer, by route",
+                Family::new_with_constructor(histogram),
+            ),
             submissions: add(all, "submissions", "Submissions stored", Counter::default()),
-            results: add(all, "results", "Programs judged, by verdict", Family::default()),
-            expired_leases: add(all, "expired_leases", "Jobs taken back from silent workers", Counter::default()),
-            waiting: add(all, "jobs_waiting", "Jobs that wait for a worker", Gauge::default()),
-            running: add(all, "jobs_running", "Jobs that workers have", Gauge::default()),
-            workers: add(all, "workers", "Workers heard from in the last 30 s", Gauge::default()),
+            results: add(
+                all,
+                "results",
+                "Programs judged, by verdict",
+                Family::default(),
+            ),
+            expired_leases: add(
+                all,
+                "expired_leases",
+                "Jobs taken back from silent workers",
+                Counter::default(),
+            ),
+            waiting: add(
+                all,
+                "jobs_waiting",
+                "Jobs that wait for a worker",
+                Gauge::default(),
+            ),
+            running: add(
+                all,
+                "jobs_running",
+                "Jobs that workers have",
+                Gauge::default(),
+            ),
+            workers: add(
+                all,
+                "workers",
+                "Workers heard from in the last 30 s",
+                Gauge::default(),
+            ),
             registry,
         }
     }
 
     /// Counts a request. The route is its pattern, of which there are few.
     pub fn count_request(&self, route: &str, status: u16, time: Duration) {
-        self.requests.get_or_create(&[("route", route.into()), ("status", status.to_string())]).inc();
-        self.durations.get_or_create(&[("route", route.into())]).observe(time.as_secs_f64());
+        self.requests
+            .get_or_create(&[("route", route.into()), ("status", status.to_string())])
+            .inc();
+        self.durations
+            .get_or_create(&[("route", route.into())])
+            .observe(time.as_secs_f64());
     }
 }
 
@@ -59,12 +103,19 @@ impl Site {
     /// The metrics in the OpenMetrics text format.
     pub async fn metrics_text(&self) -> Result<String> {
         let (waiting, running) = self.store.backlog().await?;
-        let workers = self.store.workers().await?.iter().filter(|worker| worker.alive).count();
+        let workers = self
+            .store
+            .workers()
+            .await?
+            .iter()
+            .filter(|worker| worker.alive)
+            .count();
         self.metrics.waiting.set(waiting as i64);
         self.metrics.running.set(running as i64);
         self.metrics.workers.set(workers as i64);
         let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.metrics.registry).map_err(anyhow::Error::new)?;
+        prometheus_client::encoding::text::encode(&mut text, &self.metrics.registry)
+            .map_err(anyhow::Error::new)?;
         Ok(text)
     }
 }

@@ -99,7 +99,11 @@ impl Site {
 
     /// Returns once [`stop`](Self::stop) has been called.
     pub async fn stopped(&self) {
-        let _ = self.stopping.subscribe().wait_for(|stopping| *stopping).await;
+        let _ = self
+            .stopping
+            .subscribe()
+            .wait_for(|stopping| *stopping)
+            .await;
     }
 
     /// Takes back lost work and clears out what has expired, without end. Every server does.
@@ -118,7 +122,9 @@ impl Site {
             };
             let failure = round.await.err();
             match (&failure, was_failing) {
-                (Some(fault), false) => tracing::error!(cause = fault.cause(), "the queue cannot be kept"),
+                (Some(fault), false) => {
+                    tracing::error!(cause = fault.cause(), "the queue cannot be kept")
+                }
                 (None, true) => tracing::info!("the queue is kept again"),
                 _ => {}
             }

@@ -9,7 +9,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{Admin, Site};
 use crate::fault::{Fault, Result, blocking};
-use crate::model::{Digest, Markup, Page, ProblemSummary, TaskView, User, Version, VersionId, VersionSummary};
+use crate::model::{
+    Digest, Markup, Page, ProblemSummary, TaskView, User, Version, VersionId, VersionSummary,
+};
 use crate::render::{html_statement_html, statement_html};
 use crate::store::Listing;
 
@@ -60,22 +62,46 @@ pub struct Shown {
 impl Shown {
     /// The contents of one of its public files.
     pub fn file(&self, path: &str) -> Result<Digest> {
-        self.version.facts.public_files.get(path).copied().ok_or_else(|| Fault::missing("file"))
+        self.version
+            .facts
+            .public_files
+            .get(path)
+            .copied()
+            .ok_or_else(|| Fault::missing("file"))
     }
 
     /// The address of one of its public files.
     pub fn file_url(&self, path: &str) -> String {
-        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-        utf8_percent_encode(&format!("/problems/{}/files/{path}", self.summary.id), ESCAPED).to_string()
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+            .remove(b'/')
+            .remove(b'.')
+            .remove(b'-')
+            .remove(b'_');
+        utf8_percent_encode(
+            &format!("/problems/{}/files/{path}", self.summary.id),
+            ESCAPED,
+        )
+        .to_string()
     }
 }
 
 impl Site {
     /// The problems whose name, title or source has all of these words.
-    pub async fn problems(&self, viewer: Option<&User>, search: &str, next: Option<&str>) -> Result<Page<ProblemSummary>> {
-        let listing = Listing { search, after: next.unwrap_or_default(), limit: PROBLEMS_ON_A_PAGE + 1 };
+    pub async fn problems(
+        &self,
+        viewer: Option<&User>,
+        search: &str,
+        next: Option<&str>,
+    ) -> Result<Page<ProblemSummary>> {
+        let listing = Listing {
+            search,
+            after: next.unwrap_or_default(),
+            limit: PROBLEMS_ON_A_PAGE + 1,
+        };
         let problems = self.store.problems(viewer, listing).await?;
-        Ok(Page::of(problems, PROBLEMS_ON_A_PAGE, |problem| problem.id.to_string()))
+        Ok(Page::of(problems, PROBLEMS_ON_A_PAGE, |problem| {
+            problem.id.to_string()
+        }))
     }
 
     /// One problem.
@@ -97,7 +123,10 @@ impl Site {
     /// The statement at this position as safe HTML, unless there is none or it is a PDF.
     pub async fn statement_html(&self, problem: &Shown, index: usize) -> Result<Option<Arc<str>>> {
         let statements = &problem.version.facts.statements;
-        let Some(statement) = statements.get(index).filter(|statement| statement.markup != Markup::Pdf) else {
+        let Some(statement) = statements
+            .get(index)
+            .filter(|statement| statement.markup != Markup::Pdf)
+        else {
             return Ok(None);
         };
         let key = (problem.version.id, index);
@@ -110,10 +139,20 @@ impl Site {
             let folder = statement.path.rsplit_once('/').unwrap_or_default().0;
             let file_url = |name: &str| {
                 let name = name.trim_start_matches("./");
-                let places = [format!("{folder}/{name}"), name.trim_start_matches("../").to_owned()];
-                places.iter().find(|path| problem.file(path).is_ok()).map(|path| problem.file_url(path))
+                let places = [
+                    format!("{folder}/{name}"),
+                    name.trim_start_matches("../").to_owned(),
+                ];
+                places
+                    .iter()
+                    .find(|path| problem.file(path).is_ok())
+                    .map(|path| problem.file_url(path))
             };
-            let render = if statement.markup == Markup::Html { html_statement_html } else { statement_html };
+            let render = if statement.markup == Markup::Html {
+                html_statement_html
+            } else {
+                statement_html
+            };
             render(&String::from_utf8_lossy(&text), &file_url)
         });
         let html = html.await?;
@@ -122,22 +161,33 @@ impl Site {
     }
 
     /// A problem's versions, and the latest tasks that were to make one, each the latest first.
-    pub async fn history(&self, admin: &Admin, slug: &str) -> Result<(ProblemSummary, Vec<VersionSummary>, Vec<TaskView>)> {
+    pub async fn history(
+        &self,
+        admin: &Admin,
+        slug: &str,
+    ) -> Result<(ProblemSummary, Vec<VersionSummary>, Vec<TaskView>)> {
         let problem = self.store.problem(Some(&admin.0), slug).await?;
-        let (versions, tasks) = (self.store.versions(&problem).await?, self.store.revisions(problem.row).await?);
+        let (versions, tasks) = (
+            self.store.versions(&problem).await?,
+            self.store.revisions(problem.row).await?,
+        );
         Ok((problem, versions, tasks))
     }
 
     /// Hides a problem and its submissions from all but admins, or shows them.
     pub async fn set_hidden(&self, admin: &Admin, slug: &str, hidden: bool) -> Result<()> {
-        self.store.set_hidden(self.store.problem(Some(&admin.0), slug).await?.row, hidden).await?;
+        self.store
+            .set_hidden(self.store.problem(Some(&admin.0), slug).await?.row, hidden)
+            .await?;
         tracing::info!(admin = %admin.0.name, problem = slug, hidden, "a problem was hidden or shown");
         Ok(())
     }
 
     /// Has new submissions judged by the version of this number.
     pub async fn choose_version(&self, admin: &Admin, slug: &str, number: u32) -> Result<()> {
-        self.store.choose_version(self.store.problem(Some(&admin.0), slug).await?.row, number).await?;
+        self.store
+            .choose_version(self.store.problem(Some(&admin.0), slug).await?.row, number)
+            .await?;
         tracing::info!(admin = %admin.0.name, problem = slug, number, "a version was made the current one");
         Ok(())
     }

@@ -28,7 +28,9 @@ pub struct Draft {
 
 fn check_paths(files: &Files) -> Result<()> {
     if files.len() > MOST_FILES {
-        return Err(Fault::invalid(format!("a submission has at most {MOST_FILES} files")));
+        return Err(Fault::invalid(format!(
+            "a submission has at most {MOST_FILES} files"
+        )));
     }
     for path in files.keys() {
         let is_name = |part: &str| !matches!(part, "" | "." | "..") && part.len() <= 200;
@@ -50,8 +52,16 @@ fn check_paths(files: &Files) -> Result<()> {
 
 impl Site {
     fn language_of(&self, files: &Files, takes_outputs: bool) -> Result<String> {
-        let of_file = |path: &String| self.config.languages.by_extension(Path::new(path).extension()?.to_str()?);
-        let mut found: Vec<_> = files.keys().filter_map(of_file).map(|language| language.id.as_str()).collect();
+        let of_file = |path: &String| {
+            self.config
+                .languages
+                .by_extension(Path::new(path).extension()?.to_str()?)
+        };
+        let mut found: Vec<_> = files
+            .keys()
+            .filter_map(of_file)
+            .map(|language| language.id.as_str())
+            .collect();
         found.sort_unstable();
         found.dedup();
         let runs = |file: &Bytes| file.0.starts_with(b"#!") || file.0.starts_with(b"\x7fELF");
@@ -59,7 +69,9 @@ impl Site {
             [only] => Ok(only.into()),
             [] if files.len() == 1 && files.values().all(runs) => Ok("executable".into()),
             [] if takes_outputs => Ok(OUTPUTS.into()),
-            _ => Err(Fault::invalid("the language cannot be told from the files' names, so name it")),
+            _ => Err(Fault::invalid(
+                "the language cannot be told from the files' names, so name it",
+            )),
         }
     }
 
@@ -73,12 +85,21 @@ impl Site {
         };
         let language = LanguageId::new(&id);
         let ending = match self.config.languages.get(&language) {
-            Ok(known) => known.extensions.first().map(|ending| format!(".{ending}")).unwrap_or_default(),
+            Ok(known) => known
+                .extensions
+                .first()
+                .map(|ending| format!(".{ending}"))
+                .unwrap_or_default(),
             Err(_) if id == OUTPUTS && takes_outputs => ".out".into(),
             Err(_) => {
-                let (known, id) = (self.config.languages.ids(), id.chars().take(40).collect::<String>());
+                let (known, id) = (
+                    self.config.languages.ids(),
+                    id.chars().take(40).collect::<String>(),
+                );
                 let help = did_you_mean(&id, known.iter().map(LanguageId::as_str));
-                return Err(problem::Error::new(format!("there is no language {id:?}")).help(help).into());
+                return Err(problem::Error::new(format!("there is no language {id:?}"))
+                    .help(help)
+                    .into());
             }
         };
         let files = match (draft.source, draft.files) {
@@ -92,7 +113,11 @@ impl Site {
         check_paths(&files)?;
         let program = Program { language, files };
         require_within("the submission", program.size() as usize, LARGEST_FILES)?;
-        match program.files.values().all(|file| file.0.trim_ascii().is_empty()) {
+        match program
+            .files
+            .values()
+            .all(|file| file.0.trim_ascii().is_empty())
+        {
             true => Err(Fault::invalid("the submission is empty")),
             false => Ok(program),
         }

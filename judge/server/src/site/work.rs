@@ -10,7 +10,8 @@ use tokio::runtime::Handle;
 use super::Site;
 use crate::fault::{Fault, Result};
 use crate::model::{
-    Assignment, Delivery, Digest, Manifest, Offer, Outcome, Package, RELEASE, Release, Renewal, WorkerName,
+    Assignment, Delivery, Digest, Manifest, Offer, Outcome, Package, RELEASE, Release, Renewal,
+    WorkerName,
 };
 use crate::package::Content;
 use crate::store::{CHUNK, Notice};
@@ -25,7 +26,9 @@ impl Site {
             return Err(Fault::invalid("`instance` has up to 64 letters and digits"));
         }
         if offer.release != RELEASE {
-            return Err(Fault::invalid(format!("the server is release {RELEASE}, and a worker must be the same")));
+            return Err(Fault::invalid(format!(
+                "the server is release {RELEASE}, and a worker must be the same"
+            )));
         }
         if offer.isolation < self.config.least_isolation {
             let (has, least) = (offer.isolation, self.config.least_isolation);
@@ -78,18 +81,27 @@ impl Site {
         self.store.deliver(delivery).await?;
         tracing::info!(%job, %worker, verdict, "a job is done");
         if let Some(verdict) = verdict {
-            self.metrics.results.get_or_create(&[("verdict", verdict)]).inc();
+            self.metrics
+                .results
+                .get_or_create(&[("verdict", verdict)])
+                .inc();
         }
         Ok(())
     }
 
     async fn require_stored(&self, Package { manifest, facts }: &Package) -> Result<()> {
-        let manifest: Manifest = serde_json::from_slice(&self.store.blob(*manifest).await?).map_err(Fault::invalid)?;
+        let manifest: Manifest =
+            serde_json::from_slice(&self.store.blob(*manifest).await?).map_err(Fault::invalid)?;
         let files = manifest.files.into_values().map(|file| file.digest);
-        let all: Vec<_> = files.chain(facts.public_files.values().copied()).chain(facts.visualizer).collect();
+        let all: Vec<_> = files
+            .chain(facts.public_files.values().copied())
+            .chain(facts.visualizer)
+            .collect();
         for digest in all {
             if self.store.blob_size(digest).await?.is_none() {
-                return Err(Fault::invalid(format!("the file {digest} of the version is not stored")));
+                return Err(Fault::invalid(format!(
+                    "the file {digest} of the version is not stored"
+                )));
             }
         }
         Ok(())
@@ -106,7 +118,11 @@ pub struct LocalLink {
 impl LocalLink {
     /// A link to this site, whose calls run on this runtime.
     pub fn new(site: Arc<Site>, runtime: Handle) -> anyhow::Result<Self> {
-        Ok(Self { site, runtime, name: "local".parse().map_err(anyhow::Error::msg)? })
+        Ok(Self {
+            site,
+            runtime,
+            name: "local".parse().map_err(anyhow::Error::msg)?,
+        })
     }
 
     fn call<T>(&self, call: impl Future<Output = Result<T>>) -> Reply<T> {
@@ -136,7 +152,11 @@ impl Link for LocalLink {
     }
 
     fn renew(&self, renewal: &Renewal) -> Reply {
-        self.call(self.site.store.renew(&renewal.lease, renewal.progress.as_ref()))
+        self.call(
+            self.site
+                .store
+                .renew(&renewal.lease, renewal.progress.as_ref()),
+        )
     }
 
     fn deliver(&self, delivery: &Delivery) -> Reply {
@@ -144,21 +164,30 @@ impl Link for LocalLink {
     }
 
     fn release(&self, release: &Release) -> Reply {
-        self.call(self.site.store.release(&release.lease, release.failure.as_deref()))
+        self.call(
+            self.site
+                .store
+                .release(&release.lease, release.failure.as_deref()),
+        )
     }
 
     fn download(&self, digest: Digest, target: &mut File) -> Reply {
         let size = self.call(self.site.store.blob_size(digest))?;
-        let size = size.ok_or_else(|| Trouble::Refused(format!("the file {digest} is not stored")))?;
+        let size =
+            size.ok_or_else(|| Trouble::Refused(format!("the file {digest} is not stored")))?;
         for part in 0..size.div_ceil(CHUNK) {
             let chunk = self.call(self.site.store.chunk(digest, part))?;
-            target.write_all(&chunk).map_err(|error| Trouble::Refused(error.to_string()))?;
+            target
+                .write_all(&chunk)
+                .map_err(|error| Trouble::Refused(error.to_string()))?;
         }
         Ok(())
     }
 
     fn upload(&self, digest: Digest, content: &Content) -> Reply {
-        let source = content.open().map_err(|error| Trouble::Refused(error.to_string()))?;
+        let source = content
+            .open()
+            .map_err(|error| Trouble::Refused(error.to_string()))?;
         self.call(self.site.store.put(digest, source))
     }
 }

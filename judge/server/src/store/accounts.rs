@@ -32,7 +32,12 @@ pub enum Bearer {
 type UserRow = (UserId, UserName, i64, Moment);
 
 fn user((id, name, admin, created_at): UserRow) -> User {
-    User { id, name, admin: admin != 0, created_at }
+    User {
+        id,
+        name,
+        admin: admin != 0,
+        created_at,
+    }
 }
 
 /// A token is random and long, so a quick hash hides it as well as a slow one.
@@ -48,7 +53,8 @@ impl Store {
             RETURNING id, name, admin, created";
         let args = args![name, name.folded(), password, i64::from(admin)];
         let row = self.write().await?.maybe(sql, args).await?;
-        row.map(user).ok_or_else(|| Fault::Conflict(format!("the name {name} is taken")))
+        row.map(user)
+            .ok_or_else(|| Fault::Conflict(format!("the name {name} is taken")))
     }
 
     /// The account of this name, with the stored form of its password.
@@ -56,38 +62,63 @@ impl Store {
         let sql = "SELECT id, name, admin, created, password FROM users WHERE folded = $1";
         let args = args![storable(&name.to_lowercase())];
         let row = self.read().await?.maybe(sql, args).await?;
-        Ok(row.map(|(id, name, admin, created, password)| (user((id, name, admin, created)), password)))
+        Ok(row.map(|(id, name, admin, created, password)| {
+            (user((id, name, admin, created)), password)
+        }))
     }
 
     /// The account of this name.
     pub async fn user(&self, name: &str) -> Result<User> {
         let found = self.credentials(name).await?;
-        found.map(|(user, _)| user).ok_or_else(|| Fault::missing("user"))
+        found
+            .map(|(user, _)| user)
+            .ok_or_else(|| Fault::missing("user"))
     }
 
     /// Accounts in the order of their names, from after this one.
     pub async fn users(&self, after: &str, limit: usize) -> Result<Vec<User>> {
-        let sql = "SELECT id, name, admin, created FROM users WHERE folded > $1 ORDER BY folded LIMIT $2";
+        let sql =
+            "SELECT id, name, admin, created FROM users WHERE folded > $1 ORDER BY folded LIMIT $2";
         let args = args![storable(&after.to_lowercase()), limit as i64];
-        Ok(self.read().await?.all(sql, args).await?.into_iter().map(user).collect())
+        Ok(self
+            .read()
+            .await?
+            .all(sql, args)
+            .await?
+            .into_iter()
+            .map(user)
+            .collect())
     }
 
     /// Whether anyone is an admin.
     pub async fn has_admin(&self) -> Result<bool> {
         let sql = "SELECT id FROM users WHERE admin = 1 LIMIT 1";
-        Ok(self.read().await?.maybe::<(UserId,)>(sql, args![]).await?.is_some())
+        Ok(self
+            .read()
+            .await?
+            .maybe::<(UserId,)>(sql, args![])
+            .await?
+            .is_some())
     }
 
     /// Makes a user an admin, or an ordinary user.
     pub async fn set_admin(&self, user: UserId, admin: bool) -> Result<()> {
         let sql = "UPDATE users SET admin = $2 WHERE id = $1";
-        self.write().await?.run(sql, args![user, i64::from(admin)]).await.map(drop)
+        self.write()
+            .await?
+            .run(sql, args![user, i64::from(admin)])
+            .await
+            .map(drop)
     }
 
     /// Replaces a password and ends the user's sessions; with `revoke`, their API tokens too.
     pub async fn set_password(&self, user: UserId, password: &str, revoke: bool) -> Result<()> {
         let mut tx = self.begin().await?;
-        tx.run("UPDATE users SET password = $2 WHERE id = $1", args![user, password]).await?;
+        tx.run(
+            "UPDATE users SET password = $2 WHERE id = $1",
+            args![user, password],
+        )
+        .await?;
         let sql = "DELETE FROM tokens WHERE user_id = $1 AND (kind = 'session' OR $2 = 1)";
         tx.run(sql, args![user, i64::from(revoke)]).await?;
         tx.commit().await
@@ -114,7 +145,14 @@ impl Store {
             FROM tokens t LEFT JOIN users u ON u.id = t.user_id
             WHERE t.digest = $1 AND (t.expires IS NULL OR t.expires > {now})";
         let row = self.read().await?.maybe(sql, args![digest(secret)]).await?;
-        let bearer = |row: (String, WorkerName, Option<_>, Option<_>, Option<_>, Option<_>)| {
+        let bearer = |row: (
+            String,
+            WorkerName,
+            Option<_>,
+            Option<_>,
+            Option<_>,
+            Option<_>,
+        )| {
             let (kind, label, id, name, admin, created) = row;
             let user = || Some(user((id?, name?, admin?, created?)));
             match kind.as_str() {
@@ -129,15 +167,21 @@ impl Store {
 
     /// A user's API tokens.
     pub async fn tokens(&self, user: UserId) -> Result<Vec<Token>> {
-        let sql = "SELECT id, label, created FROM tokens WHERE user_id = $1 AND kind = 'api' ORDER BY id";
+        let sql =
+            "SELECT id, label, created FROM tokens WHERE user_id = $1 AND kind = 'api' ORDER BY id";
         let rows = self.read().await?.all(sql, args![user]).await?;
-        let token = |(id, label, created_at)| Token { id, label, created_at };
+        let token = |(id, label, created_at)| Token {
+            id,
+            label,
+            created_at,
+        };
         Ok(rows.into_iter().map(token).collect())
     }
 
     /// Revokes one of a user's API tokens, or all, and says how many there were.
     pub async fn revoke_tokens(&self, user: UserId, only: Option<TokenId>) -> Result<u64> {
-        let sql = "DELETE FROM tokens WHERE user_id = $1 AND kind = 'api' AND id = COALESCE($2, id)";
+        let sql =
+            "DELETE FROM tokens WHERE user_id = $1 AND kind = 'api' AND id = COALESCE($2, id)";
         self.write().await?.run(sql, args![user, only]).await
     }
 
@@ -150,6 +194,10 @@ impl Store {
     /// Revokes the token with this secret.
     pub async fn revoke_secret(&self, secret: &str) -> Result<()> {
         let sql = "DELETE FROM tokens WHERE digest = $1";
-        self.write().await?.run(sql, args![digest(secret)]).await.map(drop)
+        self.write()
+            .await?
+            .run(sql, args![digest(secret)])
+            .await
+            .map(drop)
     }
 }

@@ -1,6 +1,5 @@
 //! Files by the hash of their contents, in chunks that fit a statement.
 
-use std::fs::File;
 use std::io::{self, Read, Seek};
 
 use super::Store;
@@ -11,7 +10,8 @@ use crate::model::Digest;
 /// The size of every chunk but a file's last.
 pub const CHUNK: u64 = 1 << 20;
 
-const ADD_CHUNK: &str = "INSERT INTO chunks (digest, part, bytes) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+const ADD_CHUNK: &str =
+    "INSERT INTO chunks (digest, part, bytes) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
 
 fn next_chunk(source: impl Read) -> io::Result<Vec<u8>> {
     let mut chunk = Vec::new();
@@ -30,13 +30,20 @@ impl Store {
     /// One chunk of a stored file, from 0.
     pub async fn chunk(&self, digest: Digest, part: u64) -> Result<Vec<u8>> {
         let sql = "SELECT bytes FROM chunks WHERE digest = $1 AND part = $2";
-        let (bytes,) = self.read().await?.one(sql, args![digest, part as i64]).await?;
+        let (bytes,) = self
+            .read()
+            .await?
+            .one(sql, args![digest, part as i64])
+            .await?;
         Ok(bytes)
     }
 
     /// All of a stored file that is known to be small.
     pub async fn blob(&self, digest: Digest) -> Result<Vec<u8>> {
-        let size = self.blob_size(digest).await?.ok_or_else(|| Fault::missing("file"))?;
+        let size = self
+            .blob_size(digest)
+            .await?
+            .ok_or_else(|| Fault::missing("file"))?;
         let mut bytes = Vec::new();
         for part in 0..size.div_ceil(CHUNK) {
             bytes.extend(self.chunk(digest, part).await?);
@@ -67,24 +74,19 @@ impl Store {
         };
         let ((found, size), copy) = blocking(copy).await??;
         if found != digest {
-            return Err(Fault::invalid("the file changed while it was being stored"));
+            return Err(Fault::invalid(
+                "the contents do not have their hash; they changed on the way",
+            ));
         }
         self.put_checked(digest, size, copy).await
     }
 
-    /// Stores a file that nothing else writes to, and gives its hash.
-    pub async fn put_file(&self, mut file: File) -> Result<Digest> {
-        let hash = move || {
-            file.rewind()?;
-            let found = Digest::read(&file)?;
-            file.rewind().map(|()| (found, file))
-        };
-        let ((digest, size), file) = blocking(hash).await??;
-        self.put_checked(digest, size, file).await?;
-        Ok(digest)
-    }
-
-    async fn put_checked(&self, digest: Digest, size: u64, mut source: impl Read + Send) -> Result<()> {
+    async fn put_checked(
+        &self,
+        digest: Digest,
+        size: u64,
+        mut source: impl Read + Send,
+    ) -> Result<()> {
         let last = size.saturating_sub(1) / CHUNK;
         // Each by itself, so that a large file keeps no submission waiting.
         for part in 0..last {

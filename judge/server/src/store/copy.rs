@@ -68,24 +68,40 @@ impl Batch {
             });
         }
         if self.rows.is_empty() {
-            self.columns = row.columns().iter().map(Column::name).collect::<Vec<_>>().join(", ");
+            self.columns = row
+                .columns()
+                .iter()
+                .map(Column::name)
+                .collect::<Vec<_>>()
+                .join(", ");
         }
         self.rows.push(format!("({})", places.join(", ")));
         Ok(())
     }
 
     async fn write(&mut self, table: &str, target: &mut Session) -> Result<u64> {
-        let Self { columns, rows, args, .. } = std::mem::take(self);
+        let Self {
+            columns,
+            rows,
+            args,
+            ..
+        } = std::mem::take(self);
         if rows.is_empty() {
             return Ok(0);
         }
-        target.run(&format!("INSERT INTO {table} ({columns}) VALUES {}", rows.join(", ")), args).await
+        target
+            .run(
+                &format!("INSERT INTO {table} ({columns}) VALUES {}", rows.join(", ")),
+                args,
+            )
+            .await
     }
 }
 
 async fn copy_table(table: &str, source: &mut Session, target: &mut Session) -> Result<u64> {
     let (mut batch, mut count) = (Batch::default(), 0);
-    let mut rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(source.connection());
+    let mut rows =
+        sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(source.connection());
     while let Some(row) = rows.try_next().await? {
         batch.add(&row)?;
         if batch.rows.len() == BATCH_ROWS || batch.bytes > BATCH_BYTES {
@@ -97,8 +113,12 @@ async fn copy_table(table: &str, source: &mut Session, target: &mut Session) -> 
 
 async fn take_time(session: &mut Session) -> Result<()> {
     if session.dialect == Dialect::Postgres {
-        session.run("SET LOCAL idle_in_transaction_session_timeout = 0", args![]).await?;
-        session.run("SET LOCAL enable_seqscan = on", args![]).await?;
+        session
+            .run("SET LOCAL idle_in_transaction_session_timeout = 0", args![])
+            .await?;
+        session
+            .run("SET LOCAL enable_seqscan = on", args![])
+            .await?;
     }
     Ok(())
 }
@@ -115,7 +135,11 @@ impl Store {
         take_time(&mut source).await?;
         take_time(&mut target).await?;
         for (table, _) in TABLES {
-            if target.maybe::<(i64,)>(&format!("SELECT 1 FROM {table} LIMIT 1"), args![]).await?.is_some() {
+            if target
+                .maybe::<(i64,)>(&format!("SELECT 1 FROM {table} LIMIT 1"), args![])
+                .await?
+                .is_some()
+            {
                 let error = Error::new("the database to copy to holds a site already");
                 return Err(error.help("name an empty database".to_owned()).into());
             }
@@ -124,7 +148,9 @@ impl Store {
         for (table, is_numbered) in TABLES {
             let count = copy_table(table, &mut source, &mut target).await?;
             if is_numbered && count > 0 && other.dialect == Dialect::Postgres {
-                let sql = format!("SELECT setval(pg_get_serial_sequence('{table}', 'id'), MAX(id)) FROM {table}");
+                let sql = format!(
+                    "SELECT setval(pg_get_serial_sequence('{table}', 'id'), MAX(id)) FROM {table}"
+                );
                 target.run(&sql, args![]).await?;
             }
             copied.push((table, count));
@@ -144,12 +170,22 @@ impl Store {
         }
         let whole = std::path::absolute(path).map_err(failed)?;
         let folder = whole.parent().unwrap_or(&whole);
-        let drafts = tempfile::Builder::new().prefix(".backup").tempdir_in(folder).map_err(failed)?;
+        let drafts = tempfile::Builder::new()
+            .prefix(".backup")
+            .tempdir_in(folder)
+            .map_err(failed)?;
         // Only its owner may read it.
-        let draft = tempfile::NamedTempFile::new_in(&drafts).map_err(failed)?.into_temp_path();
+        let draft = tempfile::NamedTempFile::new_in(&drafts)
+            .map_err(failed)?
+            .into_temp_path();
         if self.dialect == Dialect::Sqlite {
-            let name = draft.to_str().ok_or_else(|| Error::in_file(path, "its path is not UTF-8"))?;
-            self.read().await?.run("VACUUM INTO $1", args![name]).await?;
+            let name = draft
+                .to_str()
+                .ok_or_else(|| Error::in_file(path, "its path is not UTF-8"))?;
+            self.read()
+                .await?
+                .run("VACUUM INTO $1", args![name])
+                .await?;
         } else {
             let copy = Store::open(&Location::File(draft.to_path_buf()), &self.folder).await?;
             self.copy_to(&copy).await?;
@@ -160,8 +196,14 @@ impl Store {
                 return Err(anyhow!("the backup could not be finished").into());
             }
         }
-        File::open(&draft).and_then(|file| file.sync_all()).map_err(failed)?;
-        draft.persist_noclobber(path).map_err(|error| failed(error.error))?;
-        File::open(folder).and_then(|folder| folder.sync_all()).map_err(failed)
+        File::open(&draft)
+            .and_then(|file| file.sync_all())
+            .map_err(failed)?;
+        draft
+            .persist_noclobber(path)
+            .map_err(|error| failed(error.error))?;
+        File::open(folder)
+            .and_then(|folder| folder.sync_all())
+            .map_err(failed)
     }
 }

@@ -35,7 +35,14 @@ impl Dialect {
         let mut sql = sql.to_owned();
         for (word, sqlite, postgres) in WORDS {
             if sql.contains(word) {
-                sql = sql.replace(word, if self == Self::Sqlite { sqlite } else { postgres });
+                sql = sql.replace(
+                    word,
+                    if self == Self::Sqlite {
+                        sqlite
+                    } else {
+                        postgres
+                    },
+                );
             }
         }
         sql

@@ -76,6 +76,11 @@ impl Store {
         &self.folder
     }
 
+    /// Fails unless the database answers.
+    pub async fn check(&self) -> Result<()> {
+        self.setting("").await.map(drop)
+    }
+
     /// The value of a setting.
     pub async fn setting(&self, name: &str) -> Result<Option<String>> {
         let sql = "SELECT value FROM settings WHERE name = $1";
@@ -87,7 +92,11 @@ impl Store {
     pub async fn set(&self, name: &str, value: &str) -> Result<()> {
         let sql = "INSERT INTO settings (name, value) VALUES ($1, $2)
             ON CONFLICT (name) DO UPDATE SET value = excluded.value";
-        self.write().await?.run(sql, args![name, value]).await.map(drop)
+        self.write()
+            .await?
+            .run(sql, args![name, value])
+            .await
+            .map(drop)
     }
 
     /// Removes sessions, trial runs, counts and workers that are past their time.

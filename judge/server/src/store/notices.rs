@@ -60,7 +60,11 @@ pub struct Notices {
 
 impl Notices {
     pub fn local() -> Self {
-        Self { here: broadcast::channel(1024).0, elsewhere: None, tasks: Vec::new() }
+        Self {
+            here: broadcast::channel(1024).0,
+            elsewhere: None,
+            tasks: Vec::new(),
+        }
     }
 
     pub fn shared(url: String, pool: AnyPool) -> anyhow::Result<Self> {
@@ -76,7 +80,10 @@ impl Notices {
 
     pub fn send(&self, notice: Notice) {
         let _ = self.here.send(notice);
-        let _ = self.elsewhere.as_ref().map(|sender| sender.try_send(notice));
+        let _ = self
+            .elsewhere
+            .as_ref()
+            .map(|sender| sender.try_send(notice));
     }
 
     pub fn stop(&self) {
@@ -89,7 +96,9 @@ async fn speak(pool: AnyPool, me: String, mut receiver: mpsc::Receiver<Notice>) 
     let mut batch = Vec::new();
     while receiver.recv_many(&mut batch, MOST_IN_ONE).await > 0 {
         let words: BTreeSet<_> = batch.drain(..).map(Notice::word).collect();
-        let text = words.iter().fold(me.clone(), |text, word| text + " " + word);
+        let text = words
+            .iter()
+            .fold(me.clone(), |text, word| text + " " + word);
         let query = sqlx::query("SELECT 1 FROM pg_notify($1, $2)");
         let _ = query.bind(CHANNEL).bind(text).execute(&pool).await;
         tokio::time::sleep(BATCHING).await;
@@ -105,7 +114,9 @@ async fn listen(url: String, me: String, here: broadcast::Sender<Notice>) {
                 let message = listener.recv().await?;
                 let mut words = message.payload().split(' ');
                 if words.next() != Some(&me) {
-                    words.filter_map(Notice::parse).for_each(|notice| drop(here.send(notice)));
+                    words
+                        .filter_map(Notice::parse)
+                        .for_each(|notice| drop(here.send(notice)));
                 }
             }
         }
@@ -124,7 +135,14 @@ pub struct Watch {
 impl Watch {
     /// Returns when it is worth looking again, and says whether a notice was the cause.
     pub async fn changed(&mut self) -> bool {
-        let heard = async { while self.receiver.recv().await.is_ok_and(|notice| notice != self.wanted) {} };
+        let heard = async {
+            while self
+                .receiver
+                .recv()
+                .await
+                .is_ok_and(|notice| notice != self.wanted)
+            {}
+        };
         let was_heard = tokio::time::timeout(LOOK_ANYWAY, heard).await.is_ok();
         // The next look sees all that came meanwhile.
         self.receiver = self.receiver.resubscribe();
@@ -135,6 +153,9 @@ impl Watch {
 impl Store {
     /// Starts to listen for a notice.
     pub fn watch(&self, wanted: Notice) -> Watch {
-        Watch { receiver: self.notices.here.subscribe(), wanted }
+        Watch {
+            receiver: self.notices.here.subscribe(),
+            wanted,
+        }
     }
 }

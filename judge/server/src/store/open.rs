@@ -55,7 +55,10 @@ impl Location {
             Self::File(path) => {
                 const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'/');
                 let path = std::path::absolute(path)?;
-                format!("sqlite://{}", percent_encode(path.as_os_str().as_bytes(), ESCAPED))
+                format!(
+                    "sqlite://{}",
+                    percent_encode(path.as_os_str().as_bytes(), ESCAPED)
+                )
             }
         })
     }
@@ -116,7 +119,11 @@ impl fmt::Display for Location {
             Self::Server(url) => {
                 let rest = url.split_once("://").unwrap_or_default().1;
                 let place = rest.rsplit('@').next().unwrap_or_default();
-                write!(f, "postgres://{}", place.split('?').next().unwrap_or_default())
+                write!(
+                    f,
+                    "postgres://{}",
+                    place.split('?').next().unwrap_or_default()
+                )
             }
         }
     }
@@ -127,17 +134,30 @@ fn private_file(path: &Path) -> problem::Result<File> {
     let folder = path.parent().unwrap_or(path);
     let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
     made.map_err(|error| Error::io(folder, &error))?;
-    let file = OpenOptions::new().append(true).create(true).mode(0o600).open(path);
+    let file = OpenOptions::new()
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(path);
     file.map_err(|error| Error::io(path, &error))
 }
 
 fn pool(dialect: Dialect, options: &AnyConnectOptions, size: u32) -> AnyPool {
     AnyPoolOptions::new()
         .max_connections(size)
-        .acquire_timeout(Duration::from_secs(if dialect == Dialect::Sqlite { 60 } else { 5 }))
+        .acquire_timeout(Duration::from_secs(if dialect == Dialect::Sqlite {
+            60
+        } else {
+            5
+        }))
         .test_before_acquire(false)
         .after_connect(move |connection, _| {
-            Box::pin(async move { sqlx::raw_sql(dialect.greeting()).execute(connection).await.map(drop) })
+            Box::pin(async move {
+                sqlx::raw_sql(dialect.greeting())
+                    .execute(connection)
+                    .await
+                    .map(drop)
+            })
         })
         .before_acquire(move |connection, age| {
             Box::pin(async move {
@@ -183,22 +203,37 @@ impl Store {
             Location::File(path) => private_file(path).map(|_| Dialect::Sqlite)?,
             Location::Server(_) => Dialect::Postgres,
         };
-        let unusable = |cause: &dyn fmt::Display| location.error(format!("cannot open the database: {cause}"));
+        let unusable =
+            |cause: &dyn fmt::Display| location.error(format!("cannot open the database: {cause}"));
         let url = location.url()?;
         let options: AnyConnectOptions = url.parse().map_err(|error| unusable(&error))?;
         let options = options.disable_statement_logging();
         let connecting = tokio::time::timeout(Duration::from_secs(20), options.connect());
-        let connected = connecting.await.map_err(|_| unusable(&"it does not answer"))?;
+        let connected = connecting
+            .await
+            .map_err(|_| unusable(&"it does not answer"))?;
         let mut connection = connected.map_err(|error| unusable(&error))?;
-        migrate(dialect, &mut connection).await.map_err(|error| unusable(&error))?;
+        migrate(dialect, &mut connection)
+            .await
+            .map_err(|error| unusable(&error))?;
         connection.close().await.map_err(|error| unusable(&error))?;
         let (readers, writers, notices) = match dialect {
-            Dialect::Sqlite => (pool(dialect, &options, 4), pool(dialect, &options, 1), Notices::local()),
+            Dialect::Sqlite => (
+                pool(dialect, &options, 4),
+                pool(dialect, &options, 1),
+                Notices::local(),
+            ),
             Dialect::Postgres => {
                 let pool = pool(dialect, &options, 12);
                 (pool.clone(), pool.clone(), Notices::shared(url, pool)?)
             }
         };
-        Ok(Self { dialect, readers, writers, notices, folder: temp_dir.to_owned() })
+        Ok(Self {
+            dialect,
+            readers,
+            writers,
+            notices,
+            folder: temp_dir.to_owned(),
+        })
     }
 }

@@ -4,8 +4,8 @@ use super::session::{Args, Json, Session, args, storable};
 use super::{Dialect, Store, standings};
 use crate::fault::{Fault, Result};
 use crate::model::{
-    Digest, Facts, Origin, Package, ProblemId, ProblemSummary, Slug, TaskId, User, Version, VersionId,
-    VersionSummary,
+    Digest, Facts, Origin, Package, ProblemId, ProblemSummary, Slug, TaskId, User, Version,
+    VersionId, VersionSummary,
 };
 
 /// Which problems to list.
@@ -32,10 +32,12 @@ pub struct Registered {
 fn place(slug: &str) -> String {
     let lower: Vec<_> = slug.to_lowercase().chars().collect();
     let runs = lower.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let padded = runs.map(|run| match (run[0].is_ascii_digit(), String::from_iter(run)) {
-        (true, digits) => format!("{digits:0>10}"),
-        (false, text) => text,
-    });
+    let padded = runs.map(
+        |run| match (run[0].is_ascii_digit(), String::from_iter(run)) {
+            (true, digits) => format!("{digits:0>10}"),
+            (false, text) => text,
+        },
+    );
     storable(&format!("{} {slug}", padded.collect::<String>()))
 }
 
@@ -50,7 +52,11 @@ async fn summaries(
         true => "",
         false => "p.hidden = 0 AND p.version_id IS NOT NULL AND",
     };
-    let sum = |column| format!("(SELECT CAST(COALESCE(SUM({column}), 0) AS BIGINT) FROM tallies WHERE problem_id = p.id)");
+    let sum = |column| {
+        format!(
+            "(SELECT CAST(COALESCE(SUM({column}), 0) AS BIGINT) FROM tallies WHERE problem_id = p.id)"
+        )
+    };
     let sql = format!(
         "SELECT p.id, p.version_id, p.slug, p.title, p.source, p.hidden, {}, {}, s.attempts, s.solved_by
         FROM problems p LEFT JOIN standings s ON s.user_id = {me} AND s.problem_id = p.id
@@ -58,28 +64,60 @@ async fn summaries(
         sum("submitted"),
         sum("accepted"),
     );
-    type Found = (ProblemId, Option<VersionId>, Slug, String, Option<String>, i64, i64, i64, Option<i64>, Option<i64>);
-    let summary = |(row, version, id, title, source, hidden, sent, accepted, tried, solved): Found| ProblemSummary {
-        row,
-        version,
-        id,
-        title,
-        source,
-        submissions: sent.unsigned_abs(),
-        accepted: accepted.unsigned_abs(),
-        tried: tried.is_some(),
-        solved: solved.is_some(),
-        hidden: hidden != 0,
-    };
-    Ok(session.all(&sql, args).await?.into_iter().map(summary).collect())
+    type Found = (
+        ProblemId,
+        Option<VersionId>,
+        Slug,
+        String,
+        Option<String>,
+        i64,
+        i64,
+        i64,
+        Option<i64>,
+        Option<i64>,
+    );
+    let summary =
+        |(row, version, id, title, source, hidden, sent, accepted, tried, solved): Found| {
+            ProblemSummary {
+                row,
+                version,
+                id,
+                title,
+                source,
+                submissions: sent.unsigned_abs(),
+                accepted: accepted.unsigned_abs(),
+                tried: tried.is_some(),
+                solved: solved.is_some(),
+                hidden: hidden != 0,
+            }
+        };
+    Ok(session
+        .all(&sql, args)
+        .await?
+        .into_iter()
+        .map(summary)
+        .collect())
 }
 
-async fn activate(tx: &mut Session, problem: ProblemId, version: VersionId, facts: &Facts) -> Result<()> {
-    let (title, source) = (storable(&facts.title), facts.source.as_deref().map(storable));
-    let (slug,): (Slug,) = tx.one("SELECT slug FROM problems WHERE id = $1", args![problem]).await?;
+async fn activate(
+    tx: &mut Session,
+    problem: ProblemId,
+    version: VersionId,
+    facts: &Facts,
+) -> Result<()> {
+    let (title, source) = (
+        storable(&facts.title),
+        facts.source.as_deref().map(storable),
+    );
+    let (slug,): (Slug,) = tx
+        .one("SELECT slug FROM problems WHERE id = $1", args![problem])
+        .await?;
     let search = format!("{slug} {title} {}", source.as_deref().unwrap_or_default()).to_lowercase();
-    let sql = "UPDATE problems SET version_id = $2, title = $3, source = $4, search = $5 WHERE id = $1";
-    tx.run(sql, args![problem, version, title, source, search]).await.map(drop)
+    let sql =
+        "UPDATE problems SET version_id = $2, title = $3, source = $4, search = $5 WHERE id = $1";
+    tx.run(sql, args![problem, version, title, source, search])
+        .await
+        .map(drop)
 }
 
 /// Locks a problem, and gives its current version.
@@ -91,7 +129,12 @@ pub(super) async fn lock(tx: &mut Session, problem: ProblemId) -> Result<Option<
 pub(super) async fn version(session: &mut Session, id: VersionId) -> Result<Version> {
     let sql = "SELECT number, manifest, facts FROM versions WHERE id = $1";
     let (number, manifest, Json(facts)): (i64, _, _) = session.one(sql, args![id]).await?;
-    Ok(Version { id, number: number as u32, manifest, facts })
+    Ok(Version {
+        id,
+        number: number as u32,
+        manifest,
+        facts,
+    })
 }
 
 /// Adds a version, and gives its number and whether it became the current one.
@@ -116,7 +159,13 @@ pub(super) async fn add_version(
         VALUES ($1, (SELECT COALESCE(MAX(number), 0) + 1 FROM versions WHERE problem_id = $1),
             $2, $3, $4, {now}, $5)
         RETURNING id, number";
-    let args = args![problem, package.manifest, Json(origin), task, Json(&package.facts)];
+    let args = args![
+        problem,
+        package.manifest,
+        Json(origin),
+        task,
+        Json(&package.facts)
+    ];
     let (id, number): (_, i64) = tx.one(sql, args).await?;
     if is_wanted {
         activate(tx, problem, id, &package.facts).await?;
@@ -125,17 +174,29 @@ pub(super) async fn add_version(
 }
 
 /// Notes which manifest the server's folder has. Says whether that is news.
-pub(super) async fn note_folder(tx: &mut Session, problem: ProblemId, manifest: Digest) -> Result<bool> {
+pub(super) async fn note_folder(
+    tx: &mut Session,
+    problem: ProblemId,
+    manifest: Digest,
+) -> Result<bool> {
     let sql = "UPDATE problems SET folder_digest = $2 WHERE id = $1 AND COALESCE(folder_digest, '') <> $2";
     Ok(tx.run(sql, args![problem, manifest]).await? > 0)
 }
 
 impl Store {
     /// The problems that this viewer may see, in natural order of their names.
-    pub async fn problems(&self, viewer: Option<&User>, listing: Listing<'_>) -> Result<Vec<ProblemSummary>> {
+    pub async fn problems(
+        &self,
+        viewer: Option<&User>,
+        listing: Listing<'_>,
+    ) -> Result<Vec<ProblemSummary>> {
         let mut args = args![];
         let mut conditions = format!("p.place > {}", args.add(place(listing.after)));
-        let find = if self.dialect == Dialect::Sqlite { "instr" } else { "strpos" };
+        let find = if self.dialect == Dialect::Sqlite {
+            "instr"
+        } else {
+            "strpos"
+        };
         for word in listing.search.to_lowercase().split_whitespace().take(8) {
             conditions += &format!(" AND {find}(p.search, {}) > 0", args.add(storable(word)));
         }
@@ -147,7 +208,10 @@ impl Store {
     pub async fn problem(&self, viewer: Option<&User>, slug: &str) -> Result<ProblemSummary> {
         let args = args![storable(slug)];
         let found = summaries(&mut self.read().await?, viewer, "p.slug = $1", args).await?;
-        found.into_iter().next().ok_or_else(|| Fault::missing("problem"))
+        found
+            .into_iter()
+            .next()
+            .ok_or_else(|| Fault::missing("problem"))
     }
 
     /// The problem of this name, which is made if there is none. Users see it once it has a version.
@@ -156,7 +220,12 @@ impl Store {
         let add = "INSERT INTO problems (slug, place, title, search, hidden)
             VALUES ($1, $2, $1, $3, $4) ON CONFLICT DO NOTHING";
         let mut session = self.write().await?;
-        let args = args![slug, place(slug.as_str()), slug.as_str().to_lowercase(), i64::from(hidden)];
+        let args = args![
+            slug,
+            place(slug.as_str()),
+            slug.as_str().to_lowercase(),
+            i64::from(hidden)
+        ];
         let (id, folder_digest) = match session.maybe(find, args![slug]).await? {
             Some(found) => found,
             None => {
@@ -169,7 +238,11 @@ impl Store {
 
     /// Adds what the server's folder has as a version, unless another server just did. Gives its
     /// number, and whether it became the current one.
-    pub async fn add_folder_version(&self, problem: ProblemId, package: &Package) -> Result<Option<(u32, bool)>> {
+    pub async fn add_folder_version(
+        &self,
+        problem: ProblemId,
+        package: &Package,
+    ) -> Result<Option<(u32, bool)>> {
         let mut tx = self.begin().await?;
         if !note_folder(&mut tx, problem, package.manifest).await? {
             return Ok(None);
@@ -190,7 +263,15 @@ impl Store {
         let summary = |row: (VersionId, i64, _, _, _, _, Json<Facts>)| {
             let (id, number, digest, Json(origin), task, created_at, Json(facts)) = row;
             let (number, tests) = (number as u32, facts.rules.tests);
-            VersionSummary { number, digest, origin, task, created_at, tests, current: problem.version == Some(id) }
+            VersionSummary {
+                number,
+                digest,
+                origin,
+                task,
+                created_at,
+                tests,
+                current: problem.version == Some(id),
+            }
         };
         let rows = self.read().await?.all(sql, args![problem.row]).await?;
         Ok(rows.into_iter().map(summary).collect())

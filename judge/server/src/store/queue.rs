@@ -9,8 +9,8 @@ use super::session::{Json, Session, args};
 use super::{Notice, Store};
 use crate::fault::{Fault, Result};
 use crate::model::{
-    Assignment, Delivery, Digest, JobId, Lease, MOST_TRIES, Needs, Offer, Outcome, ProblemId, Progress,
-    Status, SubmissionId, TaskId, UserId, Version, VersionId, Work, WorkerName,
+    Assignment, Delivery, Digest, JobId, Lease, MOST_TRIES, Needs, Offer, Outcome, ProblemId,
+    Progress, Status, SubmissionId, TaskId, UserId, Version, VersionId, Work, WorkerName,
 };
 
 /// How long a lease lasts unless it is renewed.
@@ -24,7 +24,8 @@ const NEXT_TURN: &str = "(SELECT MAX(turn) FROM (
         (SELECT turn FROM jobs WHERE lease IS NULL ORDER BY turn + 0 LIMIT 1), 0) AS turn
     UNION ALL SELECT (SELECT turn + 1 FROM jobs WHERE owner = $1 ORDER BY turn DESC LIMIT 1)) turns)";
 
-const UNLEASED: &str = "lease = NULL, lease_until = NULL, worker = NULL, instance = NULL, progress = NULL";
+const UNLEASED: &str =
+    "lease = NULL, lease_until = NULL, worker = NULL, instance = NULL, progress = NULL";
 
 /// Each set of needs that is waiting, with the turn of its first job. It hops along the index, so
 /// its cost does not grow with the number of jobs.
@@ -48,8 +49,16 @@ pub struct JobState {
 }
 
 impl JobState {
-    pub(super) fn new(needs: Option<Needs>, lease: Option<String>, progress: Option<Json<Progress>>) -> Option<Self> {
-        Some(Self { needs: needs?, leased: lease.is_some(), progress: progress.map(|json| json.0) })
+    pub(super) fn new(
+        needs: Option<Needs>,
+        lease: Option<String>,
+        progress: Option<Json<Progress>>,
+    ) -> Option<Self> {
+        Some(Self {
+            needs: needs?,
+            leased: lease.is_some(),
+            progress: progress.map(|json| json.0),
+        })
     }
 
     pub(super) fn status(job: Option<&Self>) -> Status {
@@ -76,7 +85,14 @@ pub(super) async fn add(tx: &mut Session, job: NewJob<'_>) -> Result<()> {
         VALUES ($1, $2, $3, $4, $5, $6, {NEXT_TURN})"
     );
     let owner = job.owner.unwrap_or(NOBODY);
-    let args = args![owner, job.submission, job.task, job.version, job.manifest, job.needs];
+    let args = args![
+        owner,
+        job.submission,
+        job.task,
+        job.version,
+        job.manifest,
+        job.needs
+    ];
     tx.run(&sql, args).await.map(drop)
 }
 
@@ -96,8 +112,12 @@ async fn doable(session: &mut Session, languages: &Needs) -> Result<Vec<Needs>> 
 
 impl Store {
     pub(super) fn announce(&self, (submission, task): Subject) {
-        let notice = submission.map(Notice::Submission).or(task.map(Notice::Task));
-        notice.into_iter().for_each(|notice| self.notices.send(notice));
+        let notice = submission
+            .map(Notice::Submission)
+            .or(task.map(Notice::Task));
+        notice
+            .into_iter()
+            .for_each(|notice| self.notices.send(notice));
     }
 
     /// Whether a job waits that takes no languages but these.
@@ -128,7 +148,12 @@ impl Store {
                 session.one::<(Json<_>,)>(sql, args![task]).await?.0.0
             };
             self.announce((submission, task));
-            return Ok(Some(Assignment { lease: Lease { job, key }, tries: tries as u32, manifest, work }));
+            return Ok(Some(Assignment {
+                lease: Lease { job, key },
+                tries: tries as u32,
+                manifest,
+                work,
+            }));
         }
         Ok(None)
     }
@@ -137,8 +162,18 @@ impl Store {
     pub async fn renew(&self, lease: &Lease, progress: Option<&Progress>) -> Result<()> {
         let sql = "UPDATE jobs SET lease_until = {now} + $3, progress = COALESCE($4, progress)
             WHERE id = $1 AND lease = $2 RETURNING submission_id, task_id";
-        let args = args![lease.job, lease.storable_key(), LEASE_MS, progress.map(Json)];
-        let subject = self.write().await?.maybe(sql, args).await?.ok_or_else(lost_lease)?;
+        let args = args![
+            lease.job,
+            lease.storable_key(),
+            LEASE_MS,
+            progress.map(Json)
+        ];
+        let subject = self
+            .write()
+            .await?
+            .maybe(sql, args)
+            .await?
+            .ok_or_else(lost_lease)?;
         if progress.is_some() {
             self.announce(subject);
         }
@@ -151,15 +186,28 @@ impl Store {
             "UPDATE jobs SET {UNLEASED}, tries = tries - $3
             WHERE id = $1 AND lease = $2 AND tries - $3 < $4 RETURNING submission_id, task_id"
         );
-        let args = args![lease.job, lease.storable_key(), i64::from(failure.is_none()), i64::from(MOST_TRIES)];
+        let args = args![
+            lease.job,
+            lease.storable_key(),
+            i64::from(failure.is_none()),
+            i64::from(MOST_TRIES)
+        ];
         let released = self.write().await?.maybe(&sql, args).await?;
         if let Some(subject) = released {
             self.announce(subject);
             self.notices.send(Notice::Queued);
             return Ok(());
         }
-        let message = format!("given up after {MOST_TRIES} tries; on the last, {}", failure.unwrap_or_default());
-        self.deliver(Delivery { lease: lease.clone(), outcome: Outcome::Failed { message }, package: None }).await
+        let message = format!(
+            "given up after {MOST_TRIES} tries; on the last, {}",
+            failure.unwrap_or_default()
+        );
+        self.deliver(Delivery {
+            lease: lease.clone(),
+            outcome: Outcome::Failed { message },
+            package: None,
+        })
+        .await
     }
 
     /// Takes back the jobs whose leases have run out, and says how many there were.
@@ -180,7 +228,12 @@ impl Store {
 
     /// Queues a problem's submissions, or one of them, for this version. One that is already
     /// queued for it stays as it is. Says how many were queued.
-    pub async fn rejudge(&self, problem: ProblemId, version: &Version, only: Option<SubmissionId>) -> Result<u64> {
+    pub async fn rejudge(
+        &self,
+        problem: ProblemId,
+        version: &Version,
+        only: Option<SubmissionId>,
+    ) -> Result<u64> {
         let range = only.map_or((0, i64::MAX), |id| (id.0, id.0));
         let mut tx = self.begin().await?;
         let sql = "SELECT DISTINCT language FROM submissions WHERE problem_id = $1 AND id BETWEEN $2 AND $3";
@@ -196,7 +249,16 @@ impl Store {
         let mut count = 0;
         for (language,) in languages {
             let needs = version.facts.judging_needs.and(&LanguageId::new(&language));
-            let args = args![NOBODY, version.id, version.manifest, needs, problem, language, range.0, range.1];
+            let args = args![
+                NOBODY,
+                version.id,
+                version.manifest,
+                needs,
+                problem,
+                language,
+                range.0,
+                range.1
+            ];
             count += tx.run(&sql, args).await?;
         }
         tx.commit().await?;

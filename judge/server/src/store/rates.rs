@@ -32,7 +32,10 @@ impl Rate {
         let (count, left): (i64, i64) = session.one(sql, args![self.name()]).await?;
         match count <= self.most.into() {
             true => Ok(()),
-            false => Err(Fault::TooMany(self.what, left.unsigned_abs().div_ceil(1000))),
+            false => Err(Fault::TooMany(
+                self.what,
+                left.unsigned_abs().div_ceil(1000),
+            )),
         }
     }
 }
@@ -46,6 +49,10 @@ impl Store {
     /// Takes back one that was counted.
     pub async fn refund(&self, rate: &Rate) -> Result<()> {
         let sql = "UPDATE rates SET count = count - 1 WHERE name = $1 AND count > 0";
-        self.write().await?.run(sql, args![rate.name()]).await.map(drop)
+        self.write()
+            .await?
+            .run(sql, args![rate.name()])
+            .await
+            .map(drop)
     }
 }

@@ -19,12 +19,16 @@ async fn record(
 ) -> Result<()> {
     let report = match outcome {
         Outcome::Judged(report) => report,
-        Outcome::Failed { message } | Outcome::Refused { message } => Report::untested(Verdict::JudgeError, message),
+        Outcome::Failed { message } | Outcome::Refused { message } => {
+            Report::untested(Verdict::JudgeError, message)
+        }
         _ => return Err(Fault::invalid("that is no outcome for a submission")),
     };
     let sql = "INSERT INTO results (submission_id, version_id, worker, created, report)
         VALUES ($1, $2, $3, {now}, $4) RETURNING id";
-    let (result,): (ResultId,) = tx.one(sql, args![submission, version, worker, Json(&report)]).await?;
+    let (result,): (ResultId,) = tx
+        .one(sql, args![submission, version, worker, Json(&report)])
+        .await?;
     let sql = "SELECT user_id, problem_id, perfect FROM submissions WHERE id = $1";
     let (user, problem, was_perfect): (_, _, i64) = tx.one(sql, args![submission]).await?;
     let figures = Figures {
@@ -35,7 +39,17 @@ async fn record(
     };
     let perfect = i64::from(report.is_perfect());
     let sql = "UPDATE submissions SET result_id = $2, verdict = $3, perfect = $4, summary = $5 WHERE id = $1";
-    tx.run(sql, args![submission, result, report.verdict.to_string(), perfect, Json(figures)]).await?;
+    tx.run(
+        sql,
+        args![
+            submission,
+            result,
+            report.verdict.to_string(),
+            perfect,
+            Json(figures)
+        ],
+    )
+    .await?;
     if perfect != was_perfect {
         standings::count_change(tx, user, problem, submission, report.is_perfect()).await?;
     }
@@ -45,11 +59,17 @@ async fn record(
 impl Store {
     /// Ends a job with its outcome, unless its lease was given away.
     pub async fn deliver(&self, delivery: Delivery) -> Result<()> {
-        let Delivery { lease, outcome, package } = delivery;
+        let Delivery {
+            lease,
+            outcome,
+            package,
+        } = delivery;
         let mut tx = self.begin().await?;
         let sql = "DELETE FROM jobs WHERE id = $1 AND lease = $2
             RETURNING submission_id, task_id, version_id, worker";
-        let job = tx.maybe(sql, args![lease.job, lease.storable_key()]).await?;
+        let job = tx
+            .maybe(sql, args![lease.job, lease.storable_key()])
+            .await?;
         let (submission, task, version, worker) = job.ok_or_else(lost_lease)?;
         let mut is_queued_again = false;
         if let Some(submission) = submission {
@@ -70,9 +90,30 @@ impl Store {
         let sql = "SELECT r.id, v.number, r.created, r.worker, r.report, s.result_id FROM results r
             JOIN versions v ON v.id = r.version_id JOIN submissions s ON s.id = r.submission_id
             WHERE r.submission_id = $1 ORDER BY r.id DESC";
-        let view = |(id, number, judged_at, worker, Json(report), current): (_, i64, _, _, _, Option<_>)| {
-            ResultView { id, version: number as u32, judged_at, worker, current: current == Some(id), report }
+        let view = |(id, number, judged_at, worker, Json(report), current): (
+            _,
+            i64,
+            _,
+            _,
+            _,
+            Option<_>,
+        )| {
+            ResultView {
+                id,
+                version: number as u32,
+                judged_at,
+                worker,
+                current: current == Some(id),
+                report,
+            }
         };
-        Ok(self.read().await?.all(sql, args![submission]).await?.into_iter().map(view).collect())
+        Ok(self
+            .read()
+            .await?
+            .all(sql, args![submission])
+            .await?
+            .into_iter()
+            .map(view)
+            .collect())
     }
 }

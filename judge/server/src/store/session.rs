@@ -5,7 +5,9 @@ use serde::de::DeserializeOwned;
 use sqlx::any::{AnyArguments, AnyRow, AnyTypeInfo, AnyValueRef};
 use sqlx::error::BoxDynError;
 use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyConnection, Arguments, AssertSqlSafe, Decode, Encode, FromRow, Transaction, Type};
+use sqlx::{
+    Any, AnyConnection, Arguments, AssertSqlSafe, Decode, Encode, FromRow, Transaction, Type,
+};
 
 use super::Dialect;
 use crate::fault::Result;
@@ -118,7 +120,10 @@ impl Session {
     }
 
     pub async fn one<T: Row>(&mut self, sql: &str, args: Args) -> Result<T> {
-        Ok(self.maybe(sql, args).await?.ok_or(sqlx::Error::RowNotFound)?)
+        Ok(self
+            .maybe(sql, args)
+            .await?
+            .ok_or(sqlx::Error::RowNotFound)?)
     }
 
     pub async fn commit(self) -> Result<()> {

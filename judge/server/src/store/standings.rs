@@ -11,14 +11,26 @@ const RECOUNT: &str = "UPDATE users SET (solved, last_solved) = (
     SELECT COUNT(*), COALESCE(MAX(s.solved_at), 0) FROM standings s JOIN problems p ON p.id = s.problem_id
     WHERE s.user_id = users.id AND s.solved_by IS NOT NULL AND p.hidden = 0)";
 
-async fn tally(tx: &mut Session, user: UserId, problem: ProblemId, sent: i64, accepted: i64) -> Result<()> {
+async fn tally(
+    tx: &mut Session,
+    user: UserId,
+    problem: ProblemId,
+    sent: i64,
+    accepted: i64,
+) -> Result<()> {
     let sql = "INSERT INTO tallies (problem_id, shard, submitted, accepted) VALUES ($1, $2, $3, $4)
         ON CONFLICT (problem_id, shard) DO UPDATE
         SET submitted = tallies.submitted + $3, accepted = tallies.accepted + $4";
-    tx.run(sql, args![problem, user.0 % SHARDS, sent, accepted]).await.map(drop)
+    tx.run(sql, args![problem, user.0 % SHARDS, sent, accepted])
+        .await
+        .map(drop)
 }
 
-pub(super) async fn count_attempt(tx: &mut Session, user: UserId, problem: ProblemId) -> Result<()> {
+pub(super) async fn count_attempt(
+    tx: &mut Session,
+    user: UserId,
+    problem: ProblemId,
+) -> Result<()> {
     let sql = "INSERT INTO standings (user_id, problem_id, attempts) VALUES ($1, $2, 1)
         ON CONFLICT (user_id, problem_id) DO UPDATE SET attempts = standings.attempts + 1";
     tx.run(sql, args![user, problem]).await?;
@@ -42,8 +54,10 @@ pub(super) async fn count_change(
                 WHERE user_id = $1 AND problem_id = $2 AND perfect = 1 ORDER BY id LIMIT 1)
             WHERE user_id = $1 AND problem_id = $2";
         tx.run(sql, args![user, problem]).await?;
-        tx.one::<(UserId,)>("SELECT id FROM users WHERE id = $1 {lock}", args![user]).await?;
-        tx.run(&format!("{RECOUNT} WHERE id = $1"), args![user]).await?;
+        tx.one::<(UserId,)>("SELECT id FROM users WHERE id = $1 {lock}", args![user])
+            .await?;
+        tx.run(&format!("{RECOUNT} WHERE id = $1"), args![user])
+            .await?;
     }
     tally(tx, user, problem, 0, if is_perfect { 1 } else { -1 }).await
 }
@@ -51,10 +65,13 @@ pub(super) async fn count_change(
 pub(super) async fn recount_solvers(tx: &mut Session, problem: ProblemId) -> Result<()> {
     if tx.dialect == Dialect::Postgres {
         // Results that are on their way in are counted either before this or after it.
-        tx.run("LOCK TABLE users IN EXCLUSIVE MODE", args![]).await?;
+        tx.run("LOCK TABLE users IN EXCLUSIVE MODE", args![])
+            .await?;
     }
     let tried = "SELECT 1 FROM standings WHERE user_id = users.id AND problem_id = $1";
-    tx.run(&format!("{RECOUNT} WHERE EXISTS ({tried})"), args![problem]).await.map(drop)
+    tx.run(&format!("{RECOUNT} WHERE EXISTS ({tried})"), args![problem])
+        .await
+        .map(drop)
 }
 
 impl Store {
@@ -62,7 +79,11 @@ impl Store {
     pub async fn ranking(&self, skipped: u32, limit: usize) -> Result<Vec<Rank>> {
         let sql = "SELECT name, solved, last_solved FROM users WHERE solved > 0
             ORDER BY solved DESC, last_solved, id LIMIT $1 OFFSET $2";
-        let rows = self.read().await?.all(sql, args![limit as i64, i64::from(skipped)]).await?;
+        let rows = self
+            .read()
+            .await?
+            .all(sql, args![limit as i64, i64::from(skipped)])
+            .await?;
         let rank = |(rank, (user, solved, last_solved_at)): (u64, (_, i64, Moment))| Rank {
             rank,
             user,
@@ -88,7 +109,16 @@ impl Store {
             submissions: attempts.unsigned_abs(),
             solved_by,
         };
-        let problems = session.all(sql, args![user.id]).await?.into_iter().map(standing).collect();
-        Ok(Profile { user, rank: rank.map(|(rank,)| rank.unsigned_abs()), problems })
+        let problems = session
+            .all(sql, args![user.id])
+            .await?
+            .into_iter()
+            .map(standing)
+            .collect();
+        Ok(Profile {
+            user,
+            rank: rank.map(|(rank,)| rank.unsigned_abs()),
+            problems,
+        })
     }
 }

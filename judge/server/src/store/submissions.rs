@@ -48,7 +48,8 @@ pub struct Stored {
 
 const HEAD: &str = "s.id, u.name, p.slug, p.title, s.language, s.size, s.created";
 /// Outer joins, so that the planner starts from the submissions.
-const JOINS: &str = "LEFT JOIN users u ON u.id = s.user_id LEFT JOIN problems p ON p.id = s.problem_id
+const JOINS: &str =
+    "LEFT JOIN users u ON u.id = s.user_id LEFT JOIN problems p ON p.id = s.problem_id
     LEFT JOIN jobs j ON j.submission_id = s.id";
 
 type Head = (SubmissionId, UserName, Slug, String, String, i64, Moment);
@@ -82,7 +83,13 @@ impl Store {
         rate.spend(&mut tx).await?;
         let sql = "INSERT INTO submissions (user_id, problem_id, language, name, size, created)
             VALUES ($1, $2, $3, $4, $5, {now}) RETURNING id";
-        let args = args![user, problem, program.language.as_str(), name, program.size() as i64];
+        let args = args![
+            user,
+            problem,
+            program.language.as_str(),
+            name,
+            program.size() as i64
+        ];
         let (id,) = tx.one(sql, args).await?;
         let sql = "INSERT INTO sources (submission_id, program) VALUES ($1, $2)";
         tx.run(sql, args![id, Json(program)]).await?;
@@ -111,14 +118,17 @@ impl Store {
         let row = self.read().await?.maybe(&sql, args![id]).await?;
         let (a, b, c, d, e, f, g, name, hidden, needs, lease, progress, report, number) =
             row.ok_or_else(|| Fault::missing("submission"))?;
-        let (hidden, report, number): (i64, Option<Json<Report>>, Option<i64>) = (hidden, report, number);
+        let (hidden, report, number): (i64, Option<Json<Report>>, Option<i64>) =
+            (hidden, report, number);
         let job = JobState::new(needs, lease, progress);
         Ok(Stored {
             head: head((a, b, c, d, e, f, g), job.as_ref()),
             name,
             hidden: hidden != 0,
             job,
-            result: report.zip(number).map(|(Json(report), number)| (report, number as u32)),
+            result: report
+                .zip(number)
+                .map(|(Json(report), number)| (report, number as u32)),
         })
     }
 
@@ -143,10 +153,16 @@ impl Store {
             conditions += &format!(" AND problem_id = {}", args.add(problem));
         }
         if let Some(verdict) = search.verdict {
-            conditions += &format!(" AND verdict{unindexed} = {}", args.add(verdict.to_string()));
+            conditions += &format!(
+                " AND verdict{unindexed} = {}",
+                args.add(verdict.to_string())
+            );
         }
         if let Some(language) = &search.language {
-            conditions += &format!(" AND language{unindexed} = {}", args.add(storable(language.as_str())));
+            conditions += &format!(
+                " AND language{unindexed} = {}",
+                args.add(storable(language.as_str()))
+            );
         }
         if !search.with_hidden {
             conditions += " AND problem_id NOT IN (SELECT id FROM problems WHERE hidden = 1)";
@@ -159,14 +175,29 @@ impl Store {
         );
         let summary = |(a, b, c, d, e, f, g, needs, lease, verdict, figures)| {
             let (verdict, figures): (Option<String>, Option<Json<Figures>>) = (verdict, figures);
-            let head = head((a, b, c, d, e, f, g), JobState::new(needs, lease, None).as_ref());
+            let head = head(
+                (a, b, c, d, e, f, g),
+                JobState::new(needs, lease, None).as_ref(),
+            );
             let is_done = head.status == Status::Done;
             SubmissionSummary {
                 head,
-                verdict: verdict.filter(|_| is_done).and_then(|verdict| verdict.parse().ok()),
-                figures: figures.filter(|_| is_done).map(|json| json.0).unwrap_or_default(),
+                verdict: verdict
+                    .filter(|_| is_done)
+                    .and_then(|verdict| verdict.parse().ok()),
+                figures: figures
+                    .filter(|_| is_done)
+                    .map(|json| json.0)
+                    .unwrap_or_default(),
             }
         };
-        Ok(self.read().await?.all(&sql, args).await?.into_iter().map(summary).collect())
+        Ok(self
+            .read()
+            .await?
+            .all(&sql, args)
+            .await?
+            .into_iter()
+            .map(summary)
+            .collect())
     }
 }

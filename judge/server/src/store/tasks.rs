@@ -53,21 +53,39 @@ pub(super) async fn finish(
             if let Some(id) = current.filter(|_| origin == Origin::AddedTest && current != base) {
                 let version = problems::version(tx, id).await?;
                 let (manifest, needs) = (version.manifest, &version.facts.answering_needs);
-                let job = NewJob { submission: None, task: Some(task), version: current, manifest, owner, needs };
+                let job = NewJob {
+                    submission: None,
+                    task: Some(task),
+                    version: current,
+                    manifest,
+                    owner,
+                    needs,
+                };
                 return queue::add(tx, job).await.map(|()| false);
             }
             let is_sound = revised.verified.as_ref().is_none_or(|report| report.ok);
-            let added = problems::add_version(tx, problem, &package, origin, Some(task), is_sound).await?;
+            let added =
+                problems::add_version(tx, problem, &package, origin, Some(task), is_sound).await?;
             (revised.version, revised.current) = (Some(added.0), added.1);
         }
-        (Outcome::Revised(_), ..) => return Err(Fault::invalid("that is no outcome for this task")),
+        (Outcome::Revised(_), ..) => {
+            return Err(Fault::invalid("that is no outcome for this task"));
+        }
         // The next reading of the folder tries again.
         (.., Some(Origin::Folder)) => {
-            tx.run("UPDATE problems SET folder_digest = NULL WHERE id = $1", args![problem]).await?;
+            tx.run(
+                "UPDATE problems SET folder_digest = NULL WHERE id = $1",
+                args![problem],
+            )
+            .await?;
         }
         _ => {}
     }
-    tx.run("UPDATE tasks SET outcome = $2 WHERE id = $1", args![task, Json(outcome)]).await?;
+    tx.run(
+        "UPDATE tasks SET outcome = $2 WHERE id = $1",
+        args![task, Json(outcome)],
+    )
+    .await?;
     Ok(true)
 }
 
@@ -77,13 +95,39 @@ const VIEW: &str = "SELECT t.id, t.kind, p.slug, p.title, t.created, t.outcome, 
 type Found = (TaskView, Option<UserId>, Option<JobState>);
 
 async fn views(session: &mut Session, conditions: &str, id: i64) -> Result<Vec<Found>> {
-    let view = |(id, Json(kind), problem, problem_title, created_at, outcome, user, needs, lease, progress)| {
+    let view = |(
+        id,
+        Json(kind),
+        problem,
+        problem_title,
+        created_at,
+        outcome,
+        user,
+        needs,
+        lease,
+        progress,
+    )| {
         let job = JobState::new(needs, lease, progress);
         let outcome = Option::map(outcome, |Json(outcome)| outcome);
         let (status, live) = (JobState::status(job.as_ref()), Live::default());
-        (TaskView { id, kind, status, problem, problem_title, created_at, outcome, live }, user, job)
+        (
+            TaskView {
+                id,
+                kind,
+                status,
+                problem,
+                problem_title,
+                created_at,
+                outcome,
+                live,
+            },
+            user,
+            job,
+        )
     };
-    let rows = session.all(&format!("{VIEW} WHERE {conditions}"), args![id]).await?;
+    let rows = session
+        .all(&format!("{VIEW} WHERE {conditions}"), args![id])
+        .await?;
     Ok(rows.into_iter().map(view).collect())
 }
 
@@ -91,20 +135,43 @@ impl Store {
     /// Queues a task. One that prepares the server's folder is queued only once, whichever
     /// servers ask for it.
     pub async fn add_task(&self, task: NewTask<'_>) -> Result<TaskId> {
-        let NewTask { user, problem, version, manifest, needs, work, rate } = task;
+        let NewTask {
+            user,
+            problem,
+            version,
+            manifest,
+            needs,
+            work,
+            rate,
+        } = task;
         let mut tx = self.begin().await?;
         if let Some(rate) = rate {
             rate.spend(&mut tx).await?;
         }
-        let is_folder = work == Work::Prepare { origin: Origin::Folder };
+        let is_folder = work
+            == Work::Prepare {
+                origin: Origin::Folder,
+            };
         if is_folder && !problems::note_folder(&mut tx, problem, manifest).await? {
             return Err(Fault::Conflict("another server has read it".into()));
         }
         let life = matches!(work.kind(), JobKind::Try | JobKind::Check).then_some(KEPT_MS);
         let sql = "INSERT INTO tasks (user_id, problem_id, kind, created, expires, request)
             VALUES ($1, $2, $3, {now}, {now} + $4, $5) RETURNING id";
-        let (id,) = tx.one(sql, args![user, problem, Json(work.kind()), life, Json(&work)]).await?;
-        let job = NewJob { submission: None, task: Some(id), version, manifest, owner: user, needs: &needs };
+        let (id,) = tx
+            .one(
+                sql,
+                args![user, problem, Json(work.kind()), life, Json(&work)],
+            )
+            .await?;
+        let job = NewJob {
+            submission: None,
+            task: Some(id),
+            version,
+            manifest,
+            owner: user,
+            needs: &needs,
+        };
         queue::add(&mut tx, job).await?;
         tx.commit().await?;
         self.notices.send(Notice::Queued);
@@ -114,14 +181,18 @@ impl Store {
     /// One task, uncensored, with who asked for it and its job.
     pub async fn task(&self, id: TaskId) -> Result<Found> {
         let found = views(&mut self.read().await?, "t.id = $1", id.0).await?;
-        found.into_iter().next().ok_or_else(|| Fault::missing("task"))
+        found
+            .into_iter()
+            .next()
+            .ok_or_else(|| Fault::missing("task"))
     }
 
     /// What a task was to do.
     pub async fn task_request(&self, id: TaskId) -> Result<Work> {
         let sql = "SELECT request FROM tasks WHERE id = $1";
         let row = self.read().await?.maybe(sql, args![id]).await?;
-        row.map(|(Json(work),)| work).ok_or_else(|| Fault::missing("task"))
+        row.map(|(Json(work),)| work)
+            .ok_or_else(|| Fault::missing("task"))
     }
 
     /// The latest twenty tasks that were to make a version of a problem.

@@ -12,13 +12,21 @@ impl Store {
     pub async fn hear(&self, name: &WorkerName, offer: &Offer) -> Result<()> {
         let sql = "INSERT INTO workers (instance, name, offer, heard) VALUES ($1, $2, $3, {now})
             ON CONFLICT (instance) DO UPDATE SET offer = $3, heard = {now} WHERE workers.name = $2";
-        self.write().await?.run(sql, args![&offer.instance, name, Json(offer)]).await.map(drop)
+        self.write()
+            .await?
+            .run(sql, args![&offer.instance, name, Json(offer)])
+            .await
+            .map(drop)
     }
 
     /// Notes that a worker has left.
     pub async fn part(&self, name: &WorkerName, offer: &Offer) -> Result<()> {
         let sql = "DELETE FROM workers WHERE instance = $1 AND name = $2";
-        self.write().await?.run(sql, args![&offer.instance, name]).await.map(drop)
+        self.write()
+            .await?
+            .run(sql, args![&offer.instance, name])
+            .await
+            .map(drop)
     }
 
     /// The workers, those that are alive first.
@@ -30,7 +38,14 @@ impl Store {
             heard_at,
             alive: silence < ALIVE_MS,
         };
-        let mut workers: Vec<_> = self.read().await?.all(sql, args![]).await?.into_iter().map(view).collect();
+        let mut workers: Vec<_> = self
+            .read()
+            .await?
+            .all(sql, args![])
+            .await?
+            .into_iter()
+            .map(view)
+            .collect();
         workers.sort_by_cached_key(|worker| (!worker.alive, worker.name.clone()));
         Ok(workers)
     }
@@ -47,8 +62,12 @@ impl Store {
     pub async fn queue(&self) -> Result<QueueView> {
         Ok(QueueView {
             waiting: self.backlog().await?.0,
-            running: self.jobs("lease IS NOT NULL ORDER BY turn LIMIT 10000").await?,
-            next: self.jobs("lease IS NULL ORDER BY turn + 0 LIMIT 100").await?,
+            running: self
+                .jobs("lease IS NOT NULL ORDER BY turn LIMIT 10000")
+                .await?,
+            next: self
+                .jobs("lease IS NULL ORDER BY turn + 0 LIMIT 100")
+                .await?,
             workers: self.workers().await?,
         })
     }
@@ -64,8 +83,26 @@ impl Store {
         let view = |(id, submission, task, kind, problem, user, needs, tries, worker, instance)| {
             let (kind, tries): (Option<Json<_>>, i64) = (kind, tries);
             let kind = kind.map_or(JobKind::Judge, |json| json.0);
-            JobView { id, submission, task, kind, problem, user, needs, tries: tries as u32, worker, instance }
+            JobView {
+                id,
+                submission,
+                task,
+                kind,
+                problem,
+                user,
+                needs,
+                tries: tries as u32,
+                worker,
+                instance,
+            }
         };
-        Ok(self.read().await?.all(&sql, args![]).await?.into_iter().map(view).collect())
+        Ok(self
+            .read()
+            .await?
+            .all(&sql, args![])
+            .await?
+            .into_iter()
+            .map(view)
+            .collect())
     }
 }

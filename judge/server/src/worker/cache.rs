@@ -60,7 +60,9 @@ impl Tree {
 
     /// Whether no file was written to since it was checked.
     pub fn is_intact(&self) -> bool {
-        self.stamps.iter().all(|(path, then)| stamp(path).is_ok_and(|now| now == *then))
+        self.stamps
+            .iter()
+            .all(|(path, then)| stamp(path).is_ok_and(|now| now == *then))
     }
 }
 
@@ -80,23 +82,39 @@ fn link_or_copy(from: &Path, to: &Path, executable: bool) -> io::Result<()> {
         return Err(io::ErrorKind::InvalidData.into());
     }
     fs::copy(from, to)?;
-    fs::set_permissions(to, Permissions::from_mode(if executable { 0o700 } else { 0o600 }))
+    fs::set_permissions(
+        to,
+        Permissions::from_mode(if executable { 0o700 } else { 0o600 }),
+    )
 }
 
 impl Cache {
     /// Keeps up to `most` in `folder`, and makes trees in `work_dir`.
     pub fn open(folder: PathBuf, work_dir: PathBuf, most: Size) -> Result<Self> {
         fs::create_dir_all(&folder).map_err(|error| problem::Error::io(&folder, &error))?;
-        Ok(Self { folder, work_dir, most, downloading: Mutex::new(()), has_grown: AtomicBool::new(true) })
+        Ok(Self {
+            folder,
+            work_dir,
+            most,
+            downloading: Mutex::new(()),
+            has_grown: AtomicBool::new(true),
+        })
     }
 
     /// Lays out the files of a manifest.
     pub fn tree(&self, manifest: Digest, download: Download) -> Result<Tree> {
-        let folder = tempfile::Builder::new().prefix("job").tempdir_in(&self.work_dir)?;
+        let folder = tempfile::Builder::new()
+            .prefix("job")
+            .tempdir_in(&self.work_dir)?;
         let path = folder.path().join("manifest");
         self.place(manifest, &path, false, download)?;
-        let manifest = serde_json::from_slice(&fs::read(&path)?).context("the manifest cannot be read")?;
-        let mut tree = Tree { manifest, folder, stamps: Vec::new() };
+        let manifest =
+            serde_json::from_slice(&fs::read(&path)?).context("the manifest cannot be read")?;
+        let mut tree = Tree {
+            manifest,
+            folder,
+            stamps: Vec::new(),
+        };
         let (top, mut made) = (tree.top(), PathBuf::new());
         for folder in &tree.manifest.empty_folders {
             fs::create_dir_all(top.join(folder.as_path()))?;
@@ -114,10 +132,18 @@ impl Cache {
     }
 
     /// Puts a checked copy of a stored file at `path`.
-    pub fn place(&self, digest: Digest, path: &Path, executable: bool, download: Download) -> Result<Stamp> {
+    pub fn place(
+        &self,
+        digest: Digest,
+        path: &Path,
+        executable: bool,
+        download: Download,
+    ) -> Result<Stamp> {
         let cached = self.folder.join(digest.to_string());
         let from_cache = || {
-            let stamp = link_or_copy(&cached, path, executable).ok().and_then(|()| verified(path, digest));
+            let stamp = link_or_copy(&cached, path, executable)
+                .ok()
+                .and_then(|()| verified(path, digest));
             stamp.or_else(|| fs::remove_file(path).ok().and(None))
         };
         if let Some(stamp) = from_cache() {
@@ -134,7 +160,8 @@ impl Cache {
         let mut draft = NamedTempFile::new_in(&self.work_dir)?;
         download(digest, draft.as_file_mut())?;
         link_or_copy(draft.path(), path, executable)?;
-        let stamp = verified(path, digest).with_context(|| format!("the file {digest} came damaged"))?;
+        let stamp =
+            verified(path, digest).with_context(|| format!("the file {digest} came damaged"))?;
         self.has_grown.store(true, Relaxed);
         fs::create_dir_all(&self.folder)?;
         draft.persist(&cached)?;

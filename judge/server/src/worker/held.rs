@@ -34,8 +34,16 @@ pub struct Held {
 impl Held {
     /// A job that was just leased.
     pub fn new(lease: Lease) -> Arc<Self> {
-        let reporting = Reporting { progress: Progress::default(), is_news: false, last_sent: Instant::now() };
-        Arc::new(Self { lease, reporting: Mutex::new(reporting), is_lost: AtomicBool::new(false) })
+        let reporting = Reporting {
+            progress: Progress::default(),
+            is_news: false,
+            last_sent: Instant::now(),
+        };
+        Arc::new(Self {
+            lease,
+            reporting: Mutex::new(reporting),
+            is_lost: AtomicBool::new(false),
+        })
     }
 
     fn change(&self, change: impl FnOnce(&mut Progress)) {
@@ -46,12 +54,22 @@ impl Held {
 
     /// Says what is being done, from the start.
     pub fn doing(&self, doing: &str) {
-        self.change(|progress| *progress = Progress { doing: doing.to_owned(), tests: Vec::new() });
+        self.change(|progress| {
+            *progress = Progress {
+                doing: doing.to_owned(),
+                tests: Vec::new(),
+            }
+        });
     }
 
     /// Says how a test went. Its message comes with the result.
     pub fn tested(&self, test: TestReport) {
-        self.change(|progress| progress.tests.push(TestReport { message: String::new(), ..test }));
+        self.change(|progress| {
+            progress.tests.push(TestReport {
+                message: String::new(),
+                ..test
+            })
+        });
     }
 
     /// Renews the lease, if that is due or there is news.
@@ -59,15 +77,23 @@ impl Held {
         let progress = {
             let mut reporting = lock(&self.reporting);
             // Each report holds all tests so far.
-            let spacing = REPORT_EVERY + Duration::from_micros(500) * reporting.progress.tests.len() as u32;
-            let due = if reporting.is_news { spacing.min(RENEW_EVERY) } else { RENEW_EVERY };
+            let spacing =
+                REPORT_EVERY + Duration::from_micros(500) * reporting.progress.tests.len() as u32;
+            let due = if reporting.is_news {
+                spacing.min(RENEW_EVERY)
+            } else {
+                RENEW_EVERY
+            };
             if reporting.last_sent.elapsed() < due || self.is_lost.load(Relaxed) {
                 return;
             }
             reporting.last_sent = Instant::now();
             std::mem::take(&mut reporting.is_news).then(|| reporting.progress.clone())
         };
-        match link.renew(&Renewal { lease: self.lease.clone(), progress }) {
+        match link.renew(&Renewal {
+            lease: self.lease.clone(),
+            progress,
+        }) {
             Ok(()) => {}
             Err(Trouble::Lost) => self.is_lost.store(true, Relaxed),
             Err(_) => self.change(|_| {}),

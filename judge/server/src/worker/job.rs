@@ -10,10 +10,10 @@ use engine::{Options, Stop};
 use problem::{Loading, Problem, Time};
 use setter::{Refusal, Workshop};
 
+use super::Worker;
 use super::cache::Tree;
 use super::held::Held;
 use super::link::{Link, Trouble};
-use super::Worker;
 use crate::model::{Digest, Outcome, Package, Work};
 
 /// A job whose files are in place.
@@ -46,10 +46,22 @@ fn download(held: &Held, link: &dyn Link, digest: Digest, file: &mut File) -> Re
 }
 
 impl<'a> Job<'a> {
-    pub fn new(worker: &'a Worker<'a>, manifest: Digest, held: &'a Held, link: &'a dyn Link) -> Result<Self> {
+    pub fn new(
+        worker: &'a Worker<'a>,
+        manifest: Digest,
+        held: &'a Held,
+        link: &'a dyn Link,
+    ) -> Result<Self> {
         held.doing("fetching the tests");
-        let tree = worker.cache.tree(manifest, &|digest, file| download(held, link, digest, file))?;
-        Ok(Self { worker, held, link, tree })
+        let tree = worker
+            .cache
+            .tree(manifest, &|digest, file| download(held, link, digest, file))?;
+        Ok(Self {
+            worker,
+            held,
+            link,
+            tree,
+        })
     }
 
     /// An error is the worker's own. What is wrong with the problem or the request is an outcome.
@@ -57,11 +69,26 @@ impl<'a> Job<'a> {
         let plain = |outcome| (outcome, None);
         let done = match work {
             Work::Judge { program } => self.judge(program).map(plain),
-            Work::Try { program, input: None } => self.try_samples(program).map(plain),
-            Work::Try { program, input: Some(input) } => self.try_input(program, input).map(plain),
-            Work::Check { input, output, answer } => self.check(input, output, answer.as_deref()).map(plain),
+            Work::Try {
+                program,
+                input: None,
+            } => self.try_samples(program).map(plain),
+            Work::Try {
+                program,
+                input: Some(input),
+            } => self.try_input(program, input).map(plain),
+            Work::Check {
+                input,
+                output,
+                answer,
+            } => self.check(input, output, answer.as_deref()).map(plain),
             Work::Prepare { origin } => self.prepare(*origin),
-            Work::AddTest { input, answer, name, sample } => self.add_test(*input, *answer, name.as_deref(), *sample),
+            Work::AddTest {
+                input,
+                answer,
+                name,
+                sample,
+            } => self.add_test(*input, *answer, name.as_deref(), *sample),
         };
         let is_admins = matches!(work, Work::Prepare { .. } | Work::AddTest { .. });
         let (outcome, package) = match done {
@@ -71,8 +98,12 @@ impl<'a> Job<'a> {
                 let refusal = error.downcast_ref().map(|Refusal(error)| error);
                 let mistake = refusal.or(error.downcast_ref()).filter(|_| is_admins);
                 plain(match mistake {
-                    Some(mistake) => Outcome::Refused { message: crate::Fault::Invalid(mistake.clone()).to_string() },
-                    None => Outcome::Failed { message: engine::Outcome::failure(&error).message },
+                    Some(mistake) => Outcome::Refused {
+                        message: crate::Fault::Invalid(mistake.clone()).to_string(),
+                    },
+                    None => Outcome::Failed {
+                        message: engine::Outcome::failure(&error).message,
+                    },
                 })
             }
         };
@@ -91,7 +122,8 @@ impl<'a> Job<'a> {
 
     /// Writes a file of the job's own.
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, bytes));
+        let written =
+            fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, bytes));
         written.map_err(|error| anyhow::Error::new(error).context(HostFailure))
     }
 
@@ -100,13 +132,18 @@ impl<'a> Job<'a> {
         let path = self.tree.part(name);
         let download = |digest, file: &mut File| download(self.held, self.link, digest, file);
         let placed = self.worker.cache.place(digest, &path, false, &download);
-        placed.map(|_| path).map_err(|error| error.context(HostFailure))
+        placed
+            .map(|_| path)
+            .map_err(|error| error.context(HostFailure))
     }
 
     pub fn read(&self, path: &Path) -> Result<Problem> {
         let engine = self.worker.engine;
         let temp_dir = || Ok(engine.host().work_dir().to_owned());
-        let loading = Loading { languages: &engine.languages().ids(), temp_dir: &temp_dir };
+        let loading = Loading {
+            languages: &engine.languages().ids(),
+            temp_dir: &temp_dir,
+        };
         Ok(Problem::load(path, loading)?)
     }
 
@@ -115,17 +152,25 @@ impl<'a> Job<'a> {
         let manifest = &self.tree.manifest;
         let problem = self.read(&self.tree.top().join(manifest.entry.as_path()))?;
         let (found, wanted) = (problem.tests.len(), manifest.tests);
-        ensure!(found == wanted, "the problem was stored with {wanted} tests, and reads as having {found}");
+        ensure!(
+            found == wanted,
+            "the problem was stored with {wanted} tests, and reads as having {found}"
+        );
         Ok(problem)
     }
 
     /// Makes the tests that a package lacks, and applies the version's time limit.
     pub fn complete(&self, problem: &mut Problem) -> Result<()> {
         let Worker { engine, setup, .. } = self.worker;
-        setter::complete(engine, problem, setup.cores, &|_| self.held.doing("making the tests"))?;
+        setter::complete(engine, problem, setup.cores, &|_| {
+            self.held.doing("making the tests")
+        })?;
         if let Some(millis) = self.tree.manifest.time_limit_ms {
             problem.limits.base.time = Time(Duration::from_millis(millis));
-            problem.timing.iter_mut().for_each(|timing| timing.pending = false);
+            problem
+                .timing
+                .iter_mut()
+                .for_each(|timing| timing.pending = false);
         }
         Ok(())
     }
@@ -134,18 +179,32 @@ impl<'a> Job<'a> {
     pub fn problem(&self) -> Result<Problem> {
         let mut problem = self.unfinished_problem()?;
         self.complete(&mut problem)?;
-        ensure!(!problem.lacks_time_limit(), "the problem was stored without a time limit");
+        ensure!(
+            !problem.lacks_time_limit(),
+            "the problem was stored without a time limit"
+        );
         Ok(problem)
     }
 
     pub fn options(&self, stop: Stop, kept_output: u64) -> Options {
         let (jobs, sharers) = (self.worker.setup.cores, Some(self.worker.sharers.clone()));
-        Options { stop, jobs, kept_output, sharers, ..Options::default() }
+        Options {
+            stop,
+            jobs,
+            kept_output,
+            sharers,
+            ..Options::default()
+        }
     }
 
     /// Does `work` with the setter's tools, one program at a time, since other jobs run beside it.
     pub fn in_workshop<T>(&self, problem: &Problem, work: impl FnOnce(Workshop) -> T) -> T {
         let (engine, jobs) = (self.worker.engine, std::num::NonZeroUsize::MIN);
-        work(Workshop { engine, problem, jobs, progress: &|doing| self.held.doing(doing) })
+        work(Workshop {
+            engine,
+            problem,
+            jobs,
+            progress: &|doing| self.held.doing(doing),
+        })
     }
 }

@@ -66,7 +66,10 @@ impl Backoff {
 
     /// One that grows to this.
     pub fn up_to(longest: Duration) -> Self {
-        Self { next: Self::SHORTEST, longest }
+        Self {
+            next: Self::SHORTEST,
+            longest,
+        }
     }
 
     /// Starts again from the shortest.

@@ -65,10 +65,15 @@ impl<'a> Worker<'a> {
             let help = format!(
                 "`judge doctor` shows how to mend that; or accept the risk with --sandbox {isolation}"
             );
-            let message = format!("this host offers only {isolation} isolation, and strangers' programs need full");
+            let message = format!(
+                "this host offers only {isolation} isolation, and strangers' programs need full"
+            );
             return Err(Error::new(message).help(help).into());
         }
-        let installed = engine.languages().iter().filter(|language| engine.require_installed(language).is_ok());
+        let installed = engine
+            .languages()
+            .iter()
+            .filter(|language| engine.require_installed(language).is_ok());
         let offer = Offer {
             instance: crate::secret::random(6)?,
             release: RELEASE.into(),
@@ -76,7 +81,10 @@ impl<'a> Worker<'a> {
             isolation,
             slots: setup.slots.get() as u32,
         };
-        let (files, work_dir) = (engine.cache_dir().join("files"), engine.host().work_dir().to_owned());
+        let (files, work_dir) = (
+            engine.cache_dir().join("files"),
+            engine.host().work_dir().to_owned(),
+        );
         Ok(Self {
             engine,
             setup,
@@ -127,7 +135,11 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn take_jobs<'s>(&'s self, link: &'s Arc<dyn Link>, jobs: &'s std::thread::Scope<'s, '_>) -> Result<()> {
+    fn take_jobs<'s>(
+        &'s self,
+        link: &'s Arc<dyn Link>,
+        jobs: &'s std::thread::Scope<'s, '_>,
+    ) -> Result<()> {
         let mut reconnecting = Backoff::up_to(Duration::from_secs(5));
         let mut resting = Backoff::up_to(Duration::from_secs(30));
         let (mut is_connected, mut has_complained) = (false, false);
@@ -143,7 +155,9 @@ impl<'a> Worker<'a> {
                 continue;
             }
             let step = match is_connected {
-                false => link.hello(&self.offer).map(|()| tracing::info!("the worker is connected")),
+                false => link
+                    .hello(&self.offer)
+                    .map(|()| tracing::info!("the worker is connected")),
                 true => link.claim(&self.offer).and_then(|claimed| match claimed {
                     Some(assignment) => Ok(self.start(assignment, &**link, jobs)),
                     None => self.wait_for_work(link),
@@ -153,11 +167,16 @@ impl<'a> Worker<'a> {
             match step {
                 Ok(()) => has_complained = false,
                 Err(Trouble::Refused(why)) => {
-                    return Err(Error::new(format!("the server turns this worker away: {why}")).into());
+                    return Err(
+                        Error::new(format!("the server turns this worker away: {why}")).into(),
+                    );
                 }
                 Err(trouble) => {
                     if !std::mem::replace(&mut has_complained, true) {
-                        tracing::warn!(cause = trouble.to_string(), "the worker cannot get work, and keeps trying");
+                        tracing::warn!(
+                            cause = trouble.to_string(),
+                            "the worker cannot get work, and keeps trying"
+                        );
                     }
                     if last_failure.elapsed() > Duration::from_secs(15) {
                         reconnecting.reset();
@@ -174,7 +193,11 @@ impl<'a> Worker<'a> {
     fn wait_for_fewer_than(&self, jobs: usize) -> bool {
         let mut held = lock(&self.held);
         while held.len() >= jobs && !interrupt::requested() {
-            held = self.slot_freed.wait_timeout(held, TICK).unwrap_or_else(PoisonError::into_inner).0;
+            held = self
+                .slot_freed
+                .wait_timeout(held, TICK)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
         !interrupt::requested()
     }
@@ -192,8 +215,16 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn start<'s>(&'s self, assignment: Assignment, link: &'s dyn Link, jobs: &'s std::thread::Scope<'s, '_>) {
-        let (held, is_suspect) = (Held::new(assignment.lease.clone()), assignment.tries >= SUSPECT);
+    fn start<'s>(
+        &'s self,
+        assignment: Assignment,
+        link: &'s dyn Link,
+        jobs: &'s std::thread::Scope<'s, '_>,
+    ) {
+        let (held, is_suspect) = (
+            Held::new(assignment.lease.clone()),
+            assignment.tries >= SUSPECT,
+        );
         lock(&self.held).push(held.clone());
         if is_suspect {
             self.wait_for_fewer_than(2);
@@ -221,10 +252,14 @@ impl<'a> Worker<'a> {
     fn finish(&self, assignment: &Assignment, held: &Held, link: &dyn Link) {
         self.sharers.fetch_add(1, Relaxed);
         let attempt = std::panic::AssertUnwindSafe(|| self.attempt(assignment, held, link));
-        let done = std::panic::catch_unwind(attempt).unwrap_or_else(|_| Err(anyhow::anyhow!("the worker panicked")));
+        let done = std::panic::catch_unwind(attempt)
+            .unwrap_or_else(|_| Err(anyhow::anyhow!("the worker panicked")));
         self.sharers.fetch_sub(1, Relaxed);
         let give_back = |failure| {
-            let release = Release { lease: held.lease.clone(), failure };
+            let release = Release {
+                lease: held.lease.clone(),
+                failure,
+            };
             held.insist(|| link.release(&release))
         };
         let fail = |cause: String| {
@@ -240,15 +275,19 @@ impl<'a> Worker<'a> {
                 fail(format!("{error:#}"))
             }
             // It may have been this host, or this moment.
-            Ok(Delivery { outcome: Outcome::Judged(report), .. })
-                if report.verdict == Verdict::JudgeError
-                    && assignment.tries == 1
-                    && matches!(assignment.work, Work::Judge { .. }) =>
+            Ok(Delivery {
+                outcome: Outcome::Judged(report),
+                ..
+            }) if report.verdict == Verdict::JudgeError
+                && assignment.tries == 1
+                && matches!(assignment.work, Work::Judge { .. }) =>
             {
                 fail(report.message)
             }
             Ok(delivery) => match held.insist(|| link.deliver(&delivery)) {
-                Err(Trouble::Refused(why)) => fail(format!("the server did not take the result: {why}")),
+                Err(Trouble::Refused(why)) => {
+                    fail(format!("the server did not take the result: {why}"))
+                }
                 reply => reply,
             },
         };
@@ -265,7 +304,11 @@ impl<'a> Worker<'a> {
             let (outcome, package) = job.perform(&assignment.work)?;
             let has_passed = matches!(&outcome, Outcome::Judged(report) if report.is_perfect());
             if job.tree.is_intact() && (has_passed || self.stalls.count() == stalls) {
-                return Ok(Delivery { lease: held.lease.clone(), outcome, package });
+                return Ok(Delivery {
+                    lease: held.lease.clone(),
+                    outcome,
+                    package,
+                });
             }
         }
         anyhow::bail!("the worker stalled, or the problem's files changed, {MOST_RUNS} times over")

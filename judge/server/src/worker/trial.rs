@@ -22,7 +22,10 @@ fn unfit(message: impl ToString) -> Outcome {
 /// How much a zip file holds, or nothing if this is none.
 fn unzipped_size(bytes: &[u8]) -> Option<u64> {
     let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
-    let sizes = (0..zip.len()).map(|index| zip.by_index_raw(index).map_or(u64::MAX, |entry| entry.size()));
+    let sizes = (0..zip.len()).map(|index| {
+        zip.by_index_raw(index)
+            .map_or(u64::MAX, |entry| entry.size())
+    });
     Some(sizes.fold(0, u64::saturating_add))
 }
 
@@ -36,25 +39,37 @@ fn own_test(problem: &Problem, input: &str) -> Test {
 impl Job<'_> {
     /// Reads a program as `judge run` would. The inner error is what is wrong with it.
     fn source(&self, problem: &Problem, program: &Program) -> Result<Result<Source, String>> {
-        let (folder, is_outputs) = (self.tree.part("program"), program.language.as_str() == OUTPUTS);
+        let (folder, is_outputs) = (
+            self.tree.part("program"),
+            program.language.as_str() == OUTPUTS,
+        );
         let mut path = folder.clone();
         for (name, contents) in &program.files {
             let file = folder.join(TreePath::new(name).map_err(anyhow::Error::msg)?.as_path());
             self.write(&file, &contents.0)?;
             let unzipped = is_outputs.then(|| unzipped_size(&contents.0)).flatten();
             if unzipped.is_some_and(|size| size > MOST_UNZIPPED.0) {
-                return Ok(Err(format!("{name} holds more than the limit of {MOST_UNZIPPED}")));
+                return Ok(Err(format!(
+                    "{name} holds more than the limit of {MOST_UNZIPPED}"
+                )));
             }
             if program.files.len() == 1 && (!is_outputs || unzipped.is_some()) {
                 path = file;
             }
         }
         let language = (!is_outputs).then(|| program.language.clone());
-        let named = ProgramRef { language, ..ProgramRef::new(path) };
-        Ok(match Source::read_for(problem, &named, self.worker.engine.languages()) {
-            Ok(source) if source.is_outputs() != is_outputs => Err("outputs must not be named like programs".into()),
-            read => read.map_err(|error| error.to_string()),
-        })
+        let named = ProgramRef {
+            language,
+            ..ProgramRef::new(path)
+        };
+        Ok(
+            match Source::read_for(problem, &named, self.worker.engine.languages()) {
+                Ok(source) if source.is_outputs() != is_outputs => {
+                    Err("outputs must not be named like programs".into())
+                }
+                read => read.map_err(|error| error.to_string()),
+            },
+        )
     }
 
     fn run(&self, problem: &Problem, program: &Program, stop: Stop) -> Result<Outcome> {
@@ -63,17 +78,27 @@ impl Job<'_> {
             Err(why) => return Ok(unfit(why)),
         };
         let is_replayed = problem.root.join("visualizer.html").exists();
-        let options = self.options(stop, if is_replayed { REPLAYED_OUTPUT } else { KEPT_OUTPUT });
+        let options = self.options(
+            stop,
+            if is_replayed {
+                REPLAYED_OUTPUT
+            } else {
+                KEPT_OUTPUT
+            },
+        );
         let mut built = false;
         self.held.doing("building");
-        let judgement = self.worker.engine.judge(problem, &source, &options, &mut |event| match event {
-            Event::Built(_) => {
-                built = true;
-                self.held.doing("running the tests");
-            }
-            Event::Test(test) => self.held.tested(test.into()),
-            Event::Done(_) => {}
-        });
+        let judgement = self
+            .worker
+            .engine
+            .judge(problem, &source, &options, &mut |event| match event {
+                Event::Built(_) => {
+                    built = true;
+                    self.held.doing("running the tests");
+                }
+                Event::Test(test) => self.held.tested(test.into()),
+                Event::Done(_) => {}
+            });
         let mut report = Report::new(&judgement, built);
         // However many samples there are, a result stays small.
         let mut room = 4 * REPLAYED_OUTPUT as usize;
@@ -119,14 +144,36 @@ impl Job<'_> {
         let attempt = match &checkable {
             Ok(test) => trial.judge(test, &|| false),
             Err(_) if problem.has_plain_outputs() => trial.run_unchecked(&test),
-            Err(why) => return Ok(Outcome::Refused { message: why.clone() }),
+            Err(why) => {
+                return Ok(Outcome::Refused {
+                    message: why.clone(),
+                });
+            }
         };
-        let output = attempt.output.map(|output| output.start(REPLAYED_OUTPUT)).transpose()?;
-        let result = TestResult { name: test.name, outcome: attempt.outcome, report: attempt.report, output: None };
-        let test = TestReport { name: "input".into(), output, ..(&result).into() };
+        let output = attempt
+            .output
+            .map(|output| output.start(REPLAYED_OUTPUT))
+            .transpose()?;
+        let result = TestResult {
+            name: test.name,
+            outcome: attempt.outcome,
+            report: attempt.report,
+            output: None,
+        };
+        let test = TestReport {
+            name: "input".into(),
+            output,
+            ..(&result).into()
+        };
         Ok(match test.verdict {
-            Verdict::JudgeError => Outcome::Failed { message: test.message },
-            _ => Outcome::Ran(OwnRun { test, stderr: attempt.stderr, unchecked: checkable.err() }),
+            Verdict::JudgeError => Outcome::Failed {
+                message: test.message,
+            },
+            _ => Outcome::Ran(OwnRun {
+                test,
+                stderr: attempt.stderr,
+                unchecked: checkable.err(),
+            }),
         })
     }
 
@@ -143,10 +190,24 @@ impl Job<'_> {
             if let Some(message) = setter::objection(shop, &test)? {
                 return Ok(Outcome::Refused { message });
             }
-            let engine::Outcome { verdict, message, score, .. } = setter::check_output(shop, test, Feed::Bytes(output.as_bytes()));
+            let engine::Outcome {
+                verdict,
+                message,
+                score,
+                ..
+            } = setter::check_output(shop, test, Feed::Bytes(output.as_bytes()));
             Ok(match verdict {
+                Verdict::JudgeError if answer.is_some() => Outcome::Refused {
+                    message:
+                        "the checker failed, which it does if the given answer is not a right one"
+                            .into(),
+                },
                 Verdict::JudgeError => Outcome::Failed { message },
-                _ => Outcome::Checked { verdict, message, score },
+                _ => Outcome::Checked {
+                    verdict,
+                    message,
+                    score,
+                },
             })
         })
     }

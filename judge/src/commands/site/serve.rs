@@ -1,0 +1,119 @@
+//! `judge serve`.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use anyhow::Result;
+use problem::Error;
+use problem::text::counted;
+use serde_json::json;
+use server::serve::{Plan, Started};
+use server::site::Config;
+use server::store::Location;
+
+use super::{CacheFlag, Place, least_isolation, worker_setup};
+use crate::Context;
+use crate::terminal::{self, BOLD, paint, plain, say};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The address to listen on; 0.0.0.0:8080 lets other machines in
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+    #[command(flatten)]
+    place: Place,
+    /// How many submissions to judge at once; 0 leaves all to `judge worker` [default: --jobs]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=1024))]
+    workers: Option<u16>,
+    /// How often a user may submit in a minute; 0 for no limit
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    submissions_per_minute: u32,
+    /// Let only admins make accounts
+    #[arg(long)]
+    no_sign_up: bool,
+    /// Take a client's address from the X-Forwarded-For of a reverse proxy
+    #[arg(long)]
+    behind_proxy: bool,
+    #[command(flatten)]
+    cache: CacheFlag,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    server::serve::start_log(context.flags.json)?;
+    let (location, problems) = (args.place.location()?, &context.flags.problems);
+    let slots = args.workers.map_or(Some(context.jobs()), |count| {
+        NonZeroUsize::new(count.into())
+    });
+    let plan = Plan {
+        listen: args.listen.clone(),
+        location: location.clone(),
+        config: Config {
+            // A site may have uploads only, but a folder that was named must be there.
+            problems: Some(problems.clone())
+                .filter(|folder| folder.exists() || folder != Path::new("problems")),
+            languages: context.languages.clone(),
+            submissions_per_minute: args.submissions_per_minute,
+            no_sign_up: args.no_sign_up,
+            behind_proxy: args.behind_proxy,
+            least_isolation: least_isolation(context),
+        },
+        worker: slots.map(|slots| worker_setup(context, slots, &args.cache)),
+    };
+    let folder = match &location {
+        Location::File(file) => file.parent(),
+        Location::Server(_) => None,
+    };
+    let engine = context.engine_hiding(folder.filter(|folder| !folder.as_os_str().is_empty()))?;
+    let served = server::serve::serve(engine, plan, |started| {
+        announce(context, &args, &location, started)
+    });
+    engine::interrupt::settle();
+    served
+}
+
+fn announce(context: &Context, args: &Args, location: &Location, started: &Started) {
+    let Started {
+        address,
+        reading,
+        has_admin,
+    } = started;
+    let url = format!("http://{address}");
+    if context.flags.json {
+        let all = json!({ "url": url, "problems": reading.problems, "warnings": reading.warnings, "has_admin": has_admin });
+        return terminal::json(&all);
+    }
+    reading
+        .warnings
+        .iter()
+        .for_each(|warning| terminal::warning(&Error::new(warning)));
+    say(format!("Listening on {}", paint(BOLD, url)));
+    let folder = context.flags.problems.display();
+    say(plain(format!(
+        "  {} in {folder}; the site is kept in {location}",
+        counted(reading.problems, "problem")
+    )));
+    if address.ip().is_loopback() {
+        say(format!(
+            "  only this machine can connect; --listen 0.0.0.0:{} lets others in",
+            address.port()
+        ));
+    }
+    if args.workers == Some(0) {
+        say("  it judges nothing itself; submissions wait for a `judge worker`");
+    }
+    if !has_admin {
+        let data = args.place.data.to_string_lossy();
+        let place = match &args.place.database {
+            Some(_) => " --database URL".to_owned(),
+            None if data == Place::USUAL => String::new(),
+            None => format!(" --data {}", shlex::try_quote(&data).unwrap_or_default()),
+        };
+        say("\nThere is no admin yet. Sign up on the site, and then run in this folder:");
+        say(paint(BOLD, format!("  judge user admin NAME{place}")));
+        say("Or make the account here:");
+        say(paint(
+            BOLD,
+            format!("  judge user add NAME --admin --password-stdin{place}"),
+        ));
+    }
+}
