@@ -4,6 +4,9 @@
 #![allow(dead_code)]
 
 mod draft;
+pub mod postgres;
+#[cfg(feature = "server")]
+pub mod site;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
