@@ -339,6 +339,31 @@ impl Api {
         ))
     }
 
+    /// Uploads a package as a file of this name, which more of the query may follow.
+    #[track_caller]
+    pub fn upload(&self, file: &str, package: &[u8]) -> Answer {
+        self.send(
+            "POST",
+            &format!("/api/v1/admin/packages?file={file}"),
+            &[],
+            package,
+        )
+        .unwrap()
+    }
+
+    /// Uploads a package, and waits for the outcome for each of its problems.
+    #[track_caller]
+    pub fn uploaded(&self, file: &str, package: &[u8]) -> Vec<Value> {
+        let started = self.upload(file, package).json(201);
+        let task = |item: &Value| self.done(&format!("/tasks/{}", item["task"].as_str().unwrap()));
+        started["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(task)
+            .collect()
+    }
+
     /// Starts a task, and waits for its outcome.
     #[track_caller]
     pub fn outcome(&self, path: &str, body: Value) -> Value {

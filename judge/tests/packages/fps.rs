@@ -3,7 +3,7 @@
 use crate::common::{Folder, SUM_C};
 use crate::{at_least_checker, testlib_checker, workplace, zip_of};
 
-fn item(title: &str, more: &str) -> String {
+pub fn item(title: &str, more: &str) -> String {
     format!(
         r#"<item><title>{title}</title>
 <time_limit unit="ms">1500</time_limit><memory_limit unit="kb">65536</memory_limit>

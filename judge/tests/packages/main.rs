@@ -6,6 +6,8 @@ mod common;
 mod fps;
 mod plain;
 mod polygon;
+#[cfg(feature = "server")]
+mod served;
 
 use std::io::{Cursor, Write};
 

@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
 }"#;
 
 /// `p` lacks two inputs and three answers, as Polygon's standard packages do.
-fn package() -> Folder {
+pub fn package() -> Folder {
     let folder = workplace();
     folder
         .write(XML, include_str!("polygon.xml"))

@@ -6,13 +6,15 @@ use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use problem::files::{Root, is_litter};
+use problem::files::Root;
 use problem::{CONFIG_FILE, Error, Format, Problem, Result};
 
 use crate::model::{Digest, FileEntry, Manifest, Slug, TreePath};
 
 const MOST_FILES: usize = 200_000;
 const DEEPEST: usize = 40;
+/// Other hidden files and folders can matter, as `.timelimit` and Polygon's `.html` do.
+const LEFT_OUT: [&str; 6] = [".git", ".hg", ".svn", ".jj", "__pycache__", "__MACOSX"];
 
 /// Where to find some contents.
 #[derive(Clone, Debug)]
@@ -174,10 +176,9 @@ impl Snapshot {
             if path.is_symlink() && (root.check(&path).is_err() || leads_back()) {
                 continue;
             }
-            // A hidden file can be a setting, as `.timelimit` is.
             if path.is_file() {
                 self.add_file(&path, &name, hashes)?;
-            } else if path.is_dir() && !is_litter(&entry) {
+            } else if path.is_dir() && !LEFT_OUT.iter().any(|name| entry == *name) {
                 self.add_folder(root, &path, &name, hashes)?;
             }
         }

@@ -1,0 +1,219 @@
+//! Every route of the API, as each kind of caller. The pages have a table of their own.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::common::site::PASSWORD;
+use crate::{SUM_C, Scene, text};
+
+/// A visitor, the user who made the things in the path, another user, an admin, and a worker.
+type Statuses = [u16; 5];
+
+const fn public(status: u16) -> Statuses {
+    [status, status, status, status, 403]
+}
+
+const fn users(status: u16) -> Statuses {
+    [401, status, status, status, 403]
+}
+
+const fn admins(status: u16) -> Statuses {
+    [401, 403, 403, status, 403]
+}
+
+const fn workers(status: u16) -> Statuses {
+    [401, 403, 403, 403, status]
+}
+
+#[rustfmt::skip]
+fn table() -> Vec<(&'static str, Value, Statuses)> {
+    let none = || Value::Null;
+    let program = || json!({ "problem": "sum", "language": "c", "source": SUM_C });
+    let offer = || json!({
+        "instance": "a", "release": env!("CARGO_PKG_VERSION"), "languages": [], "isolation": "full", "slots": 1,
+    });
+    let lease = || json!({ "lease": { "job": "1", "key": "guess" }, "outcome": { "kind": "failed", "message": "" } });
+    vec![
+        ("GET /healthz", none(), [200; 5]),
+        ("GET /metrics", none(), [200; 5]),
+        ("GET openapi.json", none(), [200; 5]),
+        ("GET settings", none(), public(200)),
+        ("GET languages", none(), public(200)),
+        ("GET ranking", none(), public(200)),
+        ("GET users/{name}", none(), public(200)),
+        ("POST users", json!({ "name": "new-{role}", "password": PASSWORD }), public(201)),
+        ("POST tokens", json!({ "name": "user", "password": PASSWORD }), public(201)),
+        ("GET me", none(), users(200)),
+        ("PUT me/password", json!({ "current": PASSWORD, "new": PASSWORD }), users(204)),
+        ("GET me/tokens", none(), users(200)),
+        ("POST me/tokens", json!({}), users(201)),
+        ("DELETE me/tokens/{id}", none(), [401, 204, 404, 404, 403]),
+        ("GET problems", none(), public(200)),
+        ("GET problems/{problem}", none(), public(200)),
+        ("GET problems/{problem}/files/{path}", none(), public(200)),
+        ("GET problems/{problem}/visualizer", none(), public(200)),
+        ("POST problems/{problem}/tries", program(), users(201)),
+        ("POST problems/{problem}/checks", json!({ "input": "1 2", "output": "3" }), users(201)),
+        ("GET tasks/{id}", none(), [401, 200, 404, 200, 403]),
+        ("GET submissions", none(), public(200)),
+        ("POST submissions", program(), users(201)),
+        ("GET submissions/{id}", none(), public(200)),
+        ("GET submissions/{id}/results", none(), public(200)),
+        ("GET submissions/{id}/source", none(), [401, 200, 403, 200, 403]),
+        ("POST admin/packages", none(), admins(400)),
+        ("POST admin/folder", none(), admins(200)),
+        ("GET admin/problems/{problem}", none(), admins(200)),
+        ("PATCH admin/problems/{problem}", json!({ "version": 1 }), admins(204)),
+        ("POST admin/problems/{problem}/tests", json!({ "input": "5 6" }), admins(201)),
+        ("POST admin/problems/{problem}/rejudge", none(), admins(200)),
+        ("POST admin/submissions/{id}/rejudge", none(), admins(200)),
+        ("GET admin/queue", none(), admins(200)),
+        ("GET admin/users", none(), admins(200)),
+        ("POST admin/users", json!({ "name": "added", "password": PASSWORD }), admins(201)),
+        ("POST admin/users/{name}/password", none(), admins(200)),
+        ("PUT admin/settings", json!({ "sign_up": true }), admins(204)),
+        ("POST worker/hello", offer(), workers(204)),
+        ("POST worker/claim", offer(), workers(204)),
+        ("POST worker/wait", json!({}), workers(400)),
+        ("POST worker/renew", lease(), workers(409)),
+        ("POST worker/deliver", lease(), workers(409)),
+        ("POST worker/release", lease(), workers(409)),
+        ("POST worker/leave", offer(), workers(204)),
+        ("GET worker/files/{digest}", none(), workers(200)),
+        ("PUT worker/files/{digest}", none(), workers(204)),
+    ]
+}
+
+fn whole(route: &str) -> (&str, String) {
+    let (method, path) = route.split_once(' ').unwrap();
+    (
+        method,
+        if path.starts_with('/') {
+            path.into()
+        } else {
+            format!("/api/v1/{path}")
+        },
+    )
+}
+
+#[test]
+fn every_route_gives_each_caller_their_due() {
+    let site = crate::Site::new(None);
+    site.folder.write("problems/sum/visualizer.html", "<p>");
+    let Scene {
+        server,
+        site,
+        admin,
+        user,
+    } = &Scene::of(site, "--workers 0");
+    let (other, worker) = (
+        server.api(&site.account("other")),
+        server.api(&site.token("w --worker")),
+    );
+    site.account("forgetful");
+    let submission = user.submit("sum", "c", SUM_C);
+    let task = user.create(
+        "/problems/sum/tries",
+        json!({ "language": "c", "source": SUM_C }),
+    );
+    let token = user.create("/me/tokens", json!({}));
+    let manifest = admin.get("/admin/problems/sum")["versions"][0]["digest"].take();
+    let fill = |path: &str| {
+        let id = [("/tasks/", &task), ("/tokens/", &token)]
+            .into_iter()
+            .find(|(part, _)| path.contains(part));
+        (path.replace("{id}", id.map_or(&submission, |(_, id)| id)))
+            .replace("{problem}", "sum")
+            .replace("{name}", "forgetful")
+            .replace("{path}", "tests/sample/1.in")
+            .replace("{digest}", text(&manifest))
+    };
+    let callers = [&server.api(""), user, &other, admin, &worker];
+    for (route, body, statuses) in table() {
+        let (method, path) = whole(route);
+        // Backwards, so that the owner's success cannot be why the others fail.
+        for (role, caller) in callers.iter().enumerate().rev() {
+            let body = body.to_string().replace("{role}", &role.to_string());
+            let answer = caller
+                .send(method, &fill(&path), &[], body.as_bytes())
+                .unwrap();
+            assert_eq!(
+                answer.status, statuses[role],
+                "{route} as caller {role}: {}",
+                answer.text
+            );
+            if answer.status >= 400 {
+                assert!(answer.json(answer.status)["error"]["message"].is_string());
+            }
+        }
+        if statuses != [200; 5] {
+            let forged = server
+                .api("judge_api_0")
+                .send(method, &fill(&path), &[], b"{}");
+            forged.unwrap().refuses(401, "unknown");
+        }
+    }
+
+    // A hidden problem is gone from every route that leads to it, but for admins.
+    admin
+        .call("PATCH", "/admin/problems/sum", json!({ "hidden": true }))
+        .json(204);
+    let leads_to_it = |route: &str| {
+        ["problems/{", "submissions/{", "tasks/{"]
+            .iter()
+            .any(|part| route.contains(part))
+    };
+    for (route, body, statuses) in table() {
+        let (method, path) = whole(route);
+        if (leads_to_it(route) || route == "POST submissions") && !route.contains("admin") {
+            for (role, caller) in callers[..4].iter().enumerate() {
+                let expected = if role == 3 || statuses[role] == 401 {
+                    statuses[role]
+                } else {
+                    404
+                };
+                let answer = caller
+                    .send(method, &fill(&path), &[], body.to_string().as_bytes())
+                    .unwrap();
+                assert_eq!(answer.status, expected, "hidden: {route} as caller {role}");
+            }
+        }
+    }
+    for list in [
+        "/problems",
+        "/problems?search=sum",
+        "/submissions",
+        "/submissions?problem=sum",
+        "/submissions?user=user",
+    ] {
+        assert_eq!(user.get(list)["items"], json!([]), "{list}");
+        assert_ne!(admin.get(list)["items"], json!([]), "{list}");
+    }
+    assert_eq!(user.get("/users/user")["problems"], json!([]));
+
+    let document = user.get("/openapi.json");
+    let mut described = BTreeSet::new();
+    for (path, item) in document["paths"].as_object().unwrap() {
+        described.extend(
+            item.as_object()
+                .unwrap()
+                .keys()
+                .map(|method| (method.to_uppercase(), path.clone())),
+        );
+    }
+    let tried = table().into_iter().map(|(route, ..)| whole(route));
+    assert_eq!(
+        described,
+        tried
+            .map(|(method, path)| (method.to_owned(), path))
+            .collect()
+    );
+    for reference in document.to_string().split("\"$ref\":\"#").skip(1) {
+        let pointer = reference.split('"').next().unwrap();
+        assert!(
+            document.pointer(pointer).is_some(),
+            "{pointer} is not defined"
+        );
+    }
+}
