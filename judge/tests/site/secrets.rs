@@ -126,8 +126,11 @@ fn not_through_a_checker_that_fails() {
 fn not_through_the_compiler_or_the_file_system() {
     let scene = Scene::of(site(), "");
     let answer = scene.site.folder.path("problems/sum/answer");
-    scene.site.folder.write("problems/sum/answer", "31359
-");
+    scene.site.folder.write(
+        "problems/sum/answer",
+        "31359
+",
+    );
     expect_kept(&scene, &format!("#include {answer:?}\n"), "CE");
     for path in [answer, scene.site.folder.path("judge-data/judge.db")] {
         assert!(path.exists());

@@ -294,3 +294,38 @@ fn problems_and_live_results_reach_every_server() {
     assert!(seen["verdict"] == "AC" && most_tests > 0, "{seen}");
     assert!(!scene.site.folder.path("judge-data").exists());
 }
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and `unshare`"]
+fn a_host_without_full_isolation_judges_only_if_it_is_told_to() {
+    let site = Site::new(None);
+    let confined = |arguments: &str| {
+        let script = "echo 0 >/proc/sys/user/max_user_namespaces && exec \"$@\"";
+        let mut command = site.folder.program("unshare");
+        command.args([
+            "-Ur",
+            "sh",
+            "-c",
+            script,
+            "sh",
+            env!("CARGO_BIN_EXE_judge"),
+            "--problems=problems",
+        ]);
+        command.args(arguments.split(' ')).env("JUDGE_TOKEN", "any");
+        command
+    };
+    let server = site.start(&mut confined(
+        "serve --json --listen 127.0.0.1:0 --sandbox landlock",
+    ));
+    assert_eq!(
+        server.api(&site.account("user")).judged("sum", "c", SUM_C)["isolation"],
+        "landlock"
+    );
+    for arguments in [
+        "serve --listen 127.0.0.1:0",
+        &format!("worker --server {}", server.url()),
+    ] {
+        Ran::of(&mut confined(arguments), b"")
+            .expect(2, &["only landlock isolation", "--sandbox landlock"]);
+    }
+}

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use engine::Verdict;
 use tokio::runtime::Handle;
 
 use super::Site;
@@ -74,12 +75,21 @@ impl Site {
         if let Some(package) = &delivery.package {
             self.require_stored(package).await?;
         }
-        let (job, verdict) = match &delivery.outcome {
-            Outcome::Judged(report) => (delivery.lease.job, Some(report.verdict.to_string())),
-            _ => (delivery.lease.job, None),
+        let job = delivery.lease.job;
+        let (verdict, failure) = match &delivery.outcome {
+            Outcome::Judged(report) => {
+                let failure =
+                    (report.verdict == Verdict::JudgeError).then(|| report.message.clone());
+                (Some(report.verdict.to_string()), failure)
+            }
+            Outcome::Failed { message } => (None, Some(message.clone())),
+            _ => (None, None),
         };
         self.store.deliver(delivery).await?;
-        tracing::info!(%job, %worker, verdict, "a job is done");
+        match failure {
+            Some(cause) => tracing::error!(%job, %worker, cause, "a job ended in a judge error"),
+            None => tracing::info!(%job, %worker, verdict, "a job is done"),
+        }
         if let Some(verdict) = verdict {
             self.metrics
                 .results

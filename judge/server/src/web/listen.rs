@@ -13,6 +13,7 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
 use tokio::time::{Instant, Sleep};
 
 use super::guard::Peer;
@@ -25,14 +26,33 @@ const LAST_CALL: Duration = Duration::from_secs(10);
 const LINGER_SILENCE: Duration = Duration::from_millis(300);
 const LINGER_IN_ALL: Duration = Duration::from_secs(10);
 
+/// Half of the descriptors that this process can get. The rest are for judging, which would end in
+/// JE without.
+fn most_connections() -> usize {
+    use rustix::process::{Resource::Nofile, getrlimit, setrlimit};
+    let mut limit = getrlimit(Nofile);
+    limit.current = limit
+        .current
+        .max(Some(limit.maximum.unwrap_or(u64::MAX).min(1 << 15)));
+    let _ = setrlimit(Nofile, limit);
+    getrlimit(Nofile).current.unwrap_or(u64::MAX).min(1 << 15) as usize / 2
+}
+
 /// Answers requests until the site stops, and then finishes those under way.
 pub async fn listen(listener: TcpListener, site: Arc<Site>) {
     let (router, connections) = (super::router(site.clone()), GracefulShutdown::new());
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME);
+    let places = Arc::new(Semaphore::new(most_connections()));
     loop {
-        let accepted = tokio::select! {
-            accepted = listener.accept() => accepted,
+        let next = async {
+            (
+                places.clone().acquire_owned().await,
+                listener.accept().await,
+            )
+        };
+        let (place, accepted) = tokio::select! {
+            next = next => next,
             () = site.stopped() => break,
         };
         let (stream, from) = match accepted {
@@ -56,7 +76,8 @@ pub async fn listen(listener: TcpListener, site: Arc<Site>) {
             stream,
             closing: None,
         });
-        tokio::spawn(connections.watch(http.serve_connection(stream, service)));
+        let connection = connections.watch(http.serve_connection(stream, service));
+        tokio::spawn(async move { drop((connection.await, place)) });
     }
     drop(listener);
     let _ = tokio::time::timeout(LAST_CALL, connections.shutdown()).await;

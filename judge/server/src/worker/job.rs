@@ -14,7 +14,7 @@ use super::Worker;
 use super::cache::Tree;
 use super::held::Held;
 use super::link::{Link, Trouble};
-use crate::model::{Digest, Outcome, Package, Work};
+use crate::model::{Digest, Origin, Outcome, Package, Work};
 
 /// A job whose files are in place.
 pub struct Job<'a> {
@@ -90,7 +90,13 @@ impl<'a> Job<'a> {
                 sample,
             } => self.add_test(*input, *answer, name.as_deref(), *sample),
         };
-        let is_admins = matches!(work, Work::Prepare { .. } | Work::AddTest { .. });
+        // Only an admin's own request can be told what is wrong with a problem's files.
+        let is_admins = matches!(
+            work,
+            Work::Prepare {
+                origin: Origin::Upload
+            } | Work::AddTest { .. }
+        );
         let (outcome, package) = match done {
             Ok(done) => done,
             Err(error) if error.is::<Trouble>() || error.is::<HostFailure>() => return Err(error),
