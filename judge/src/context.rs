@@ -59,7 +59,7 @@ impl Context {
         if problem.missing == problem::Missing::default() {
             return Ok(problem);
         }
-        let made = self.with_engine(|engine| {
+        let made = self.engine().and_then(|engine| {
             let bar = terminal::Progress::new("");
             setter::complete(engine, &mut problem, self.jobs(), &|doing| bar.set(doing))
         });
@@ -152,20 +152,14 @@ impl Context {
         problem: &Problem,
         work: impl FnOnce(setter::Workshop) -> Result<T>,
     ) -> Result<T> {
-        self.with_engine(|engine| {
-            let bar = terminal::Progress::new("");
-            work(setter::Workshop {
-                engine,
-                problem,
-                jobs: self.jobs(),
-                progress: &|doing| bar.set(doing),
-            })
+        let engine = self.engine()?;
+        let bar = terminal::Progress::new("");
+        work(setter::Workshop {
+            engine,
+            problem,
+            jobs: self.jobs(),
+            progress: &|doing| bar.set(doing),
         })
-    }
-
-    /// Does `work` with the engine.
-    pub fn with_engine<T>(&self, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
-        work(self.engine()?)
     }
 
     /// The engine, which warns if nothing isolates what it runs.

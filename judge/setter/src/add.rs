@@ -199,7 +199,7 @@ fn refusal(candidate: &Candidate, message: String, help: Option<&str>) -> anyhow
 }
 
 /// The text without spaces at the ends of its lines, or blank lines at its end.
-fn trimmed(text: &[u8]) -> Vec<u8> {
+pub(crate) fn trimmed(text: &[u8]) -> Vec<u8> {
     let lines = text.trim_ascii_end().split_inclusive(|&byte| byte == b'\n');
     lines
         .flat_map(|line| [line.trim_ascii_end(), b"\n"])

@@ -24,7 +24,7 @@ pub use complete::complete;
 pub use convert::{Converted, Edition, export, import};
 pub use generate::{Generated, generate};
 pub use intake::{Candidate, Intake};
-pub use loose::{answered, check_output, objection};
+pub use loose::{answered, check_output, validated};
 pub use scaffold::scaffold;
 pub use statement::Markdown;
 pub use store::Lock;

@@ -4,17 +4,33 @@ use anyhow::{Result, bail};
 use engine::{Feed, Jury, Outcome};
 use problem::Test;
 
+use crate::add::trimmed;
 use crate::bench::{Bench, Validity};
 use crate::{Verified, Workshop, verify};
 
 /// Why the problem's validators refuse a test's input, if they do.
-pub fn objection(shop: Workshop, test: &Test) -> Result<Option<String>> {
+fn objection(shop: Workshop, test: &Test) -> Result<Option<String>> {
     let problem = &verify::with_runnable_validators(shop, &mut Verified::default());
     let shop = Workshop { problem, ..shop };
     Ok(match Bench::new(shop, &shop.tools([])?).validate(test)? {
         Validity::Valid(_) => None,
         Validity::Invalid(reason) => Some(format!("the input is not valid: {reason}")),
     })
+}
+
+/// A test whose input was typed or pasted, or why it is not valid. It loses its trailing spaces and
+/// blank lines if the validators take it only so.
+pub fn validated(shop: Workshop, mut test: Test) -> Result<Result<Test, String>> {
+    let Some(why) = objection(shop, &test)? else {
+        return Ok(Ok(test));
+    };
+    let given = Feed::Input(shop.problem, &test.input).to_vec()?;
+    let tidy = trimmed(&given);
+    if !shop.problem.normalize || tidy == given {
+        return Ok(Err(why));
+    }
+    test.input = tidy.into();
+    Ok(objection(shop, &test)?.map_or(Ok(test), Err))
 }
 
 /// The test with the reference solution's answer, if it lacks one that the checker needs.

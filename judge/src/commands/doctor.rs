@@ -42,60 +42,59 @@ struct Report<'a> {
 }
 
 pub fn run(context: &Context) -> Result<Status> {
-    context.with_engine(|engine| {
-        let isolation = engine.host().isolation().ok();
-        let accounting = engine.host().accounting();
-        let mut report = Report {
-            isolation,
-            accounting,
-            findings: findings(engine, isolation),
-            languages: Vec::new(),
-        };
-        let aloud = !context.flags.json;
-        if aloud {
-            show_host(engine, &report);
-        }
-        let progress = Progress::new("");
-        for language in engine
-            .languages()
-            .iter()
-            .filter(|l| !l.is_executable() && isolation.is_some())
-        {
-            progress.set(format!("trying {}", language.name));
-            let (status, version, message) = match engine.try_language(language) {
-                Ok(version) => (Health::Ok, Some(version), String::new()),
-                Err(error) if error.is::<MissingTool>() => {
-                    (Health::Missing, None, language.install.clone())
-                }
-                Err(error) => (Health::Broken, None, format!("{error:#}")),
-            };
-            let tried = LanguageReport {
-                id: language.id.as_str(),
-                name: &language.name,
-                memory_allowance_kib: language.memory_allowance.0 >> 10,
-                threads: language.threads,
-                status,
-                version,
-                message,
-            };
-            if aloud {
-                progress.say(language_lines(language, &tried));
+    let engine = context.engine()?;
+    let isolation = engine.host().isolation().ok();
+    let accounting = engine.host().accounting();
+    let mut report = Report {
+        isolation,
+        accounting,
+        findings: findings(engine, isolation),
+        languages: Vec::new(),
+    };
+    let aloud = !context.flags.json;
+    if aloud {
+        show_host(engine, &report);
+    }
+    let progress = Progress::new("");
+    for language in engine
+        .languages()
+        .iter()
+        .filter(|l| !l.is_executable() && isolation.is_some())
+    {
+        progress.set(format!("trying {}", language.name));
+        let (status, version, message) = match engine.try_language(language) {
+            Ok(version) => (Health::Ok, Some(version), String::new()),
+            Err(error) if error.is::<MissingTool>() => {
+                (Health::Missing, None, language.install.clone())
             }
-            report.languages.push(tried);
+            Err(error) => (Health::Broken, None, format!("{error:#}")),
+        };
+        let tried = LanguageReport {
+            id: language.id.as_str(),
+            name: &language.name,
+            memory_allowance_kib: language.memory_allowance.0 >> 10,
+            threads: language.threads,
+            status,
+            version,
+            message,
+        };
+        if aloud {
+            progress.say(language_lines(language, &tried));
         }
-        drop(progress);
-        if !aloud {
-            terminal::json(&report);
-        }
-        let broken = report
-            .languages
-            .iter()
-            .any(|language| language.status == Health::Broken);
-        Ok(if broken || isolation <= Some(Isolation::None) {
-            Status::Rejected
-        } else {
-            Status::Success
-        })
+        report.languages.push(tried);
+    }
+    drop(progress);
+    if !aloud {
+        terminal::json(&report);
+    }
+    let broken = report
+        .languages
+        .iter()
+        .any(|language| language.status == Health::Broken);
+    Ok(if broken || isolation <= Some(Isolation::None) {
+        Status::Rejected
+    } else {
+        Status::Success
     })
 }
 

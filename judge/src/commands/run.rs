@@ -59,23 +59,22 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         limits: args.limits.into(),
         ..Options::default()
     };
-    context.with_engine(|engine| {
-        let mut status = Status::Success;
-        for (index, source) in sources.iter().enumerate() {
-            let judgement = if context.flags.json {
-                let judgement = engine.judge(&problem, source, &options, &mut |_| {});
-                terminal::json(&judgement);
-                judgement
-            } else {
-                if index > 0 {
-                    say("");
-                }
-                judge_aloud(engine, &problem, source, &options)
-            };
-            status = status.max(Status::of(judgement.verdict, judgement.is_perfect()));
-        }
-        Ok(status)
-    })
+    let engine = context.engine()?;
+    let mut status = Status::Success;
+    for (index, source) in sources.iter().enumerate() {
+        let judgement = if context.flags.json {
+            let judgement = engine.judge(&problem, source, &options, &mut |_| {});
+            terminal::json(&judgement);
+            judgement
+        } else {
+            if index > 0 {
+                say("");
+            }
+            judge_aloud(engine, &problem, source, &options)
+        };
+        status = status.max(Status::of(judgement.verdict, judgement.is_perfect()));
+    }
+    Ok(status)
 }
 
 fn select_tests(problem: &mut Problem, globs: &[String]) -> problem::Result<()> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{SUM_C, Scene, Site, ZERO_C, column, text};
 
 const VALIDATOR: &str = "#include <stdio.h>\nint main(void) { int a, b; \
-    if (scanf(\"%d %d\", &a, &b) == 2) return 0; fputs(\"two numbers, please\", stderr); return 1; }";
+    if (scanf(\"%d %d\", &a, &b) == 2 && getchar() != ' ') return 0; fputs(\"two numbers, please\", stderr); return 1; }";
 
 fn validated() -> Scene {
     let site = Site::new(None);
@@ -180,6 +180,7 @@ fn trying_and_checking_do_not_count() {
         [&check("4 5", "9")["verdict"], &check("4 5", "8")["verdict"]],
         ["AC", "WA"]
     );
+    assert_eq!(check("4 5 \r\n\r\n", "9\r\n")["verdict"], "AC");
     assert_eq!(check("four", "4")["kind"], "refused");
     assert_eq!(user.get("/problems/sum")["submissions"], 0);
 }

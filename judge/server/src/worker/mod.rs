@@ -159,7 +159,10 @@ impl<'a> Worker<'a> {
                     .hello(&self.offer)
                     .map(|()| tracing::info!("the worker is connected")),
                 true => link.claim(&self.offer).and_then(|claimed| match claimed {
-                    Some(assignment) => Ok(self.start(assignment, &**link, jobs)),
+                    Some(assignment) => {
+                        self.start(assignment, &**link, jobs);
+                        Ok(())
+                    }
                     None => self.wait_for_work(link),
                 }),
             };

@@ -134,11 +134,13 @@ impl Job<'_> {
         self.held.doing("running");
         let (jury, test) = (engine.jury(problem)?, own_test(problem, input));
         // Why a problem's program failed is not for users to read.
-        let checkable = self.in_workshop(problem, |shop| match setter::objection(shop, &test) {
-            Ok(Some(objection)) => Err(objection),
-            Ok(None) => setter::answered(shop, &jury, test.clone())
-                .map_err(|_| "no reference solution gave an answer to compare with".to_owned()),
-            Err(_) => Err("the input could not be validated".to_owned()),
+        let checkable = self.in_workshop(problem, |shop| {
+            match setter::validated(shop, test.clone()) {
+                Ok(Err(objection)) => Err(objection),
+                Ok(Ok(test)) => setter::answered(shop, &jury, test)
+                    .map_err(|_| "no reference solution gave an answer to compare with".to_owned()),
+                Err(_) => Err("the input could not be validated".to_owned()),
+            }
         });
         let mut trial = jury.trial(&built, problem.limits.of(&built.language.id))?;
         let attempt = match &checkable {
@@ -187,9 +189,10 @@ impl Job<'_> {
         }
         self.held.doing("checking");
         self.in_workshop(problem, |shop| {
-            if let Some(message) = setter::objection(shop, &test)? {
-                return Ok(Outcome::Refused { message });
-            }
+            let test = match setter::validated(shop, test)? {
+                Ok(test) => test,
+                Err(message) => return Ok(Outcome::Refused { message }),
+            };
             let engine::Outcome {
                 verdict,
                 message,

@@ -22,7 +22,7 @@ use crate::{Context, Status};
 
 /// How long a server may be away before this stops watching.
 const PATIENCE: Duration = Duration::from_secs(120);
-const NAME_WIDTH: usize = 12;
+const NAME_WIDTH: usize = 18;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
