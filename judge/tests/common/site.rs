@@ -370,3 +370,8 @@ impl Api {
         self.done(&format!("/tasks/{}", self.create(path, body)))["outcome"].take()
     }
 }
+
+/// What a worker with C and this instance's name says about itself.
+pub fn offer(instance: &str) -> Value {
+    json!({ "instance": instance, "release": env!("CARGO_PKG_VERSION"), "languages": ["c"], "isolation": "full", "slots": 1 })
+}

@@ -1,0 +1,144 @@
+//! Work that a worker loses, fails at or finishes too late.
+
+use serde_json::{Value, json};
+
+use crate::common::SUM_C;
+use crate::common::site::{Answer, Api, Signal, Site, eventually, offer};
+use crate::service::{Service, only_result, running};
+
+const MOST_TRIES: u32 = 5;
+
+/// Speaks as a worker does, and judges nothing.
+struct Pretender(Api);
+
+impl Pretender {
+    fn claim(&self) -> Value {
+        self.0
+            .call("POST", "/worker/claim", offer("pretender"))
+            .json(200)
+    }
+
+    /// Claims a job that is on its first try, and fails at it so many times.
+    fn fail(&self, times: u32) {
+        for attempt in 1..=times {
+            let job = self.claim();
+            assert_eq!(job["tries"], attempt);
+            let release = json!({ "lease": job["lease"], "failure": "it caught fire" });
+            self.0.call("POST", "/worker/release", release).json(204);
+        }
+    }
+
+    fn deliver(&self, job: &Value, verdict: &str) -> Answer {
+        let outcome = json!({ "kind": "judged", "verdict": verdict, "message": "", "tests": [], "built": true });
+        self.0.call(
+            "POST",
+            "/worker/deliver",
+            json!({ "lease": job["lease"], "outcome": outcome }),
+        )
+    }
+}
+
+#[track_caller]
+fn assert_given_up(admin: &Api, id: &str, cause: &str) {
+    admin.done(&format!("/submissions/{id}"));
+    let result = only_result(admin, id);
+    assert_eq!(result["verdict"], "JE");
+    let message = result["message"].as_str().unwrap();
+    assert!(
+        message.contains("after 5 tries") && message.contains(cause),
+        "{message}"
+    );
+}
+
+fn pretend(site: &Site) -> (Service, Api, Pretender) {
+    let server = Service::server(site, "--workers 0");
+    let admin = server.process.api(&site.account("admin"));
+    let worker = Pretender(server.process.api(&site.token("pretender --worker")));
+    (server, admin, worker)
+}
+
+#[test]
+fn a_job_that_fails_every_time_ends_as_a_judge_error() {
+    let site = Site::new(None);
+    let (_server, admin, worker) = pretend(&site);
+    let [doomed, lucky] = [(); 2].map(|()| admin.submit("sum", "c", SUM_C));
+    worker.fail(MOST_TRIES);
+    assert_given_up(&admin, &doomed, "it caught fire");
+    worker.fail(MOST_TRIES - 1);
+    worker.deliver(&worker.claim(), "AC").json(204);
+    assert_eq!(only_result(&admin, &lucky)["verdict"], "AC");
+}
+
+#[test]
+#[ignore = "waits for a lease to run out"]
+fn a_silent_workers_job_is_given_to_another_or_given_up() {
+    let site = Site::new(None);
+    let (_server, admin, worker) = pretend(&site);
+    let [doomed, lost] = [(); 2].map(|()| admin.submit("sum", "c", SUM_C));
+    worker.fail(MOST_TRIES - 1);
+    let [last_try, first_try] = [(); 2].map(|()| worker.claim());
+    assert_given_up(&admin, &doomed, "pretender fell silent");
+    worker
+        .deliver(&last_try, "AC")
+        .refuses(409, "the lease is over");
+    assert_given_up(&admin, &doomed, "pretender fell silent");
+
+    eventually("both are taken back", || {
+        running(&admin).is_empty().then_some(())
+    });
+    worker
+        .deliver(&first_try, "WA")
+        .refuses(409, "the lease is over");
+    let second_try = worker.claim();
+    assert_eq!(second_try["tries"], 2);
+    let late = json!({ "lease": first_try["lease"] });
+    for call in ["/worker/renew", "/worker/release"] {
+        worker
+            .0
+            .call("POST", call, late.clone())
+            .refuses(409, "the lease is over");
+    }
+    worker
+        .deliver(&first_try, "WA")
+        .refuses(409, "the lease is over");
+    worker.deliver(&second_try, "AC").json(204);
+    worker
+        .deliver(&second_try, "WA")
+        .refuses(409, "the lease is over");
+    assert_eq!(only_result(&admin, &lost)["verdict"], "AC");
+}
+
+#[test]
+#[ignore = "waits for a lease to run out"]
+fn a_frozen_workers_late_result_is_discarded() {
+    let site = Site::new(None);
+    site.folder
+        .write("problems/sum/problem.toml", "[limits]\ntime = \"20s\"\n");
+    let server = Service::server(&site, "--workers 0");
+    let admin = server.process.api(&site.account("admin"));
+    let frozen = Service::worker(&site, "frozen", &[&admin.url]);
+    let slow = format!(
+        "#include <unistd.h>\n{}",
+        SUM_C.replace("if (", "sleep(1); if (")
+    );
+    let id = admin.submit("sum", "c", &slow);
+    let path = format!("/submissions/{id}");
+    eventually("it is under way", || {
+        admin.get(&path)["progress"].as_object().map(drop)
+    });
+    frozen.process.signal(Signal::STOP);
+
+    let other = Service::worker(&site, "other", &[&admin.url]);
+    assert_eq!(admin.done(&path)["verdict"], "AC");
+    drop(other);
+    frozen.process.signal(Signal::CONT);
+    eventually("it has tried to deliver", || {
+        site.log().find("a result is discarded")
+    });
+    assert_eq!(only_result(&admin, &id)["worker"], "other");
+    assert_eq!(
+        admin.judged("sum", "c", SUM_C)["verdict"],
+        "AC",
+        "it works on"
+    );
+}
