@@ -17,6 +17,9 @@ use tempfile::{NamedTempFile, TempDir};
 
 use crate::model::{Digest, Manifest};
 
+/// A disk with less room than this counts as full.
+const LEAST_ROOM: Size = Size::mib(16);
+
 /// Writes a stored file into an empty one.
 pub type Download<'a> = &'a dyn Fn(Digest, &mut File) -> Result<()>;
 
@@ -98,6 +101,13 @@ impl Cache {
             most,
             downloading: Mutex::new(()),
             has_grown: AtomicBool::new(true),
+        })
+    }
+
+    /// Whether the disk that jobs write to is full. One that does not tell its size is not.
+    pub fn is_disk_full(&self) -> bool {
+        rustix::fs::statvfs(&self.work_dir).is_ok_and(|disk| {
+            disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_ROOM.0
         })
     }
 

@@ -57,6 +57,11 @@ pub struct Worker<'a> {
     has_failed: AtomicBool,
 }
 
+/// No trouble of the worker's own can have made a program pass.
+fn has_passed(delivery: &Delivery) -> bool {
+    matches!(&delivery.outcome, Outcome::Judged(report) if report.is_perfect())
+}
+
 impl<'a> Worker<'a> {
     /// Fails if the host cannot isolate programs well enough.
     pub fn new(engine: &'a Engine, setup: Setup) -> Result<Self> {
@@ -154,6 +159,10 @@ impl<'a> Worker<'a> {
                 last_failure = Instant::now();
                 continue;
             }
+            if self.cache.is_disk_full() {
+                self.wait_for_room();
+                continue;
+            }
             let step = match is_connected {
                 false => link
                     .hello(&self.offer)
@@ -190,6 +199,14 @@ impl<'a> Worker<'a> {
             }
         }
         Ok(())
+    }
+
+    fn wait_for_room(&self) {
+        let folder = self.engine.cache_dir().display();
+        tracing::error!(%folder, "the worker's disk is full, and it takes no job until there is room");
+        while self.cache.is_disk_full() && !interrupt::requested() {
+            pause(Duration::from_secs(1));
+        }
     }
 
     /// False if the worker is stopping.
@@ -273,6 +290,10 @@ impl<'a> Worker<'a> {
             // Its programs were stopped, so whatever came of it means nothing.
             _ if interrupt::requested() => give_back(None),
             Err(error) if matches!(error.downcast_ref(), Some(Trouble::Lost)) => Err(Trouble::Lost),
+            // The job's own files are gone by now, so it is not to blame.
+            _ if !done.as_ref().is_ok_and(has_passed) && self.cache.is_disk_full() => {
+                give_back(None)
+            }
             Err(error) => {
                 self.has_failed.store(true, Relaxed);
                 fail(format!("{error:#}"))
@@ -305,13 +326,13 @@ impl<'a> Worker<'a> {
             let stalls = self.stalls.count();
             let job = job::Job::new(self, assignment.manifest, held, link)?;
             let (outcome, package) = job.perform(&assignment.work)?;
-            let has_passed = matches!(&outcome, Outcome::Judged(report) if report.is_perfect());
-            if job.tree.is_intact() && (has_passed || self.stalls.count() == stalls) {
-                return Ok(Delivery {
-                    lease: held.lease.clone(),
-                    outcome,
-                    package,
-                });
+            let delivery = Delivery {
+                lease: held.lease.clone(),
+                outcome,
+                package,
+            };
+            if job.tree.is_intact() && (has_passed(&delivery) || self.stalls.count() == stalls) {
+                return Ok(delivery);
             }
         }
         anyhow::bail!("the worker stalled, or the problem's files changed, {MOST_RUNS} times over")
