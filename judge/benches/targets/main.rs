@@ -1,13 +1,14 @@
 //! Measures the judge against its targets, each beside its baseline in the same run.
 //!
-//! Arguments name the parts to run: `speed`, `compare`, `peers`, `accuracy`, `shrink`. It exits
-//! with 1 if a target is missed.
+//! Arguments name the parts to run: `speed`, `compare`, `peers`, `accuracy`, `shrink`, `site`,
+//! `queue`. It exits with 1 if a target is missed.
 
 mod accuracy;
 #[path = "../../tests/common/mod.rs"]
 mod common;
 mod measure;
 mod peers;
+mod server;
 mod shrink;
 mod speed;
 
@@ -17,12 +18,14 @@ use measure::Table;
 
 fn main() -> ExitCode {
     type Part = fn(&mut Table);
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 7] = [
         ("speed", speed::judging),
         ("compare", speed::comparing),
         ("peers", peers::run),
         ("accuracy", accuracy::run),
         ("shrink", shrink::run),
+        ("site", server::site),
+        ("queue", server::queue),
     ];
     let wanted: Vec<String> = std::env::args()
         .skip(1)

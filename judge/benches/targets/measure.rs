@@ -70,6 +70,14 @@ pub fn side_by_side(
     })
 }
 
+/// A size from a process's status, unless it has ended.
+pub fn status_mib(id: u32, field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    let size = status.lines().find_map(|line| line.strip_prefix(field))?;
+    let kib: f64 = size.trim_end_matches("kB").trim().parse().ok()?;
+    Some(kib / 1024.0)
+}
+
 /// The peak resident size of a command's own process in MiB, read until it ends.
 pub fn peak_mib(command: &mut Command) -> f64 {
     let mut child = command
@@ -77,22 +85,13 @@ pub fn peak_mib(command: &mut Command) -> f64 {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let mut kib = 0.0;
+    let mut peak = 0.0;
     while child.try_wait().unwrap().is_none() {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let peak = status.lines().find_map(|line| {
-            line.strip_prefix("VmHWM:")?
-                .trim_end_matches("kB")
-                .trim()
-                .parse()
-                .ok()
-        });
-        kib = peak.unwrap_or(kib);
+        peak = status_mib(child.id(), "VmHWM:").unwrap_or(peak);
         std::thread::sleep(Duration::from_millis(1));
     }
-    assert!(child.wait().unwrap().success() && kib > 0.0);
-    kib / 1024.0
+    assert!(child.wait().unwrap().success() && peak > 0.0);
+    peak
 }
 
 impl Folder {

@@ -129,6 +129,11 @@ impl Postgres {
         }
     }
 
+    /// The process that all of its others descend from.
+    pub fn id(&self) -> u32 {
+        self.process.as_ref().unwrap().id()
+    }
+
     /// Makes an empty database, and gives its URL.
     pub fn database(&self, name: &str) -> String {
         self.sql("postgres", &format!("CREATE DATABASE {name}"));

@@ -1,0 +1,97 @@
+//! The online judge: its pages, its lists and its queue, over HTTP on loopback.
+
+mod lists;
+#[allow(dead_code)]
+#[path = "../../../tests/containment/processes.rs"]
+mod processes;
+mod queue;
+mod responses;
+mod wire;
+
+use std::process::Command;
+
+use crate::common::Ran;
+use crate::common::postgres::Postgres;
+use crate::common::site::Site;
+use crate::measure::Table;
+
+pub fn site(table: &mut Table) {
+    responses::run(table);
+    for database in Database::both() {
+        lists::run(table, &database);
+    }
+}
+
+pub fn queue(table: &mut Table) {
+    for database in Database::both() {
+        queue::throughput(table, &database);
+        queue::claims(table, &database);
+    }
+}
+
+/// Where sites are kept. Both write to disk before they acknowledge, as they do in use.
+enum Database {
+    Sqlite,
+    Postgres(Postgres),
+}
+
+impl Database {
+    fn both() -> impl Iterator<Item = Self> {
+        let postgres = std::iter::once_with(|| Self::Postgres(Postgres::start()));
+        std::iter::once(Self::Sqlite).chain(postgres)
+    }
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Sqlite => "SQLite",
+            Self::Postgres(_) => "PostgreSQL",
+        }
+    }
+
+    fn site(&self, name: &str) -> Site {
+        Site::new(match self {
+            Self::Sqlite => None,
+            Self::Postgres(postgres) => Some(postgres.database(name)),
+        })
+    }
+
+    /// Runs statements in one transaction, and then leaves the database as time would.
+    fn fill(&self, site: &Site, sql: &str) {
+        match self {
+            Self::Sqlite => {
+                let mut command = Command::new("sqlite3");
+                command
+                    .arg("-bail")
+                    .arg(site.folder.path("judge-data/judge.db"));
+                let script = format!(
+                    ".timeout 30000\nPRAGMA cache_size = -1000000; BEGIN IMMEDIATE; {sql}; COMMIT;
+                    PRAGMA wal_checkpoint(TRUNCATE);"
+                );
+                Ran::of(&mut command, script.as_bytes()).expect(0, &[]);
+            }
+            Self::Postgres(postgres) => {
+                let name = site.database.as_ref().unwrap().rsplit('/').next().unwrap();
+                for sql in [sql, "VACUUM ANALYZE", "CHECKPOINT"] {
+                    postgres.sql(name, sql);
+                }
+            }
+        }
+    }
+}
+
+/// Begins a statement that has the table `numbers`, whose `n` runs through this range.
+fn with_numbers(first: usize, last: usize) -> String {
+    format!(
+        "WITH RECURSIVE numbers (n) AS (
+            SELECT CAST({first} AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < {last})"
+    )
+}
+
+/// A process and all below it.
+fn family(root: u32) -> Vec<i32> {
+    let below = processes::descendants(root as i32).into_iter();
+    below
+        .map(|process| process.id)
+        .chain([root as i32])
+        .collect()
+}
