@@ -87,6 +87,10 @@ CREATE TABLE submissions (
 -- One for each set of filters, so that a page of the list reads only its own rows.
 CREATE INDEX submissions_u ON submissions (user_id, id);
 CREATE INDEX submissions_up ON submissions (user_id, problem_id, id);
+CREATE INDEX submissions_ul ON submissions (user_id, language, id);
+CREATE INDEX submissions_uv ON submissions (user_id, verdict, id) WHERE verdict IS NOT NULL;
+CREATE INDEX submissions_uvl ON submissions (user_id, verdict, language, id)
+    WHERE verdict IS NOT NULL;
 CREATE INDEX submissions_p ON submissions (problem_id, id);
 CREATE INDEX submissions_l ON submissions (language, id);
 CREATE INDEX submissions_pl ON submissions (problem_id, language, id);

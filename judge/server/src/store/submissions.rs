@@ -144,8 +144,9 @@ impl Store {
         let mut args = args![];
         let before = args.add(search.before.unwrap_or(SubmissionId(i64::MAX)));
         let mut conditions = format!("id < {before}");
-        // One user has few submissions, so theirs is the index to use, and no other.
-        let unindexed = if search.user.is_some() { " || ''" } else { "" };
+        // One user has few submissions to one problem, so theirs is the index to use, and no other.
+        let is_narrow = search.user.is_some() && search.problem.is_some();
+        let unindexed = if is_narrow { " || ''" } else { "" };
         if let Some(user) = search.user {
             conditions += &format!(" AND user_id = {}", args.add(user));
         }
