@@ -108,16 +108,26 @@ impl Site {
     pub async fn problem(&self, viewer: Option<&User>, slug: &str) -> Result<Shown> {
         let summary = self.store.problem(viewer, slug).await?;
         let unready = || Fault::Conflict(format!("the problem {slug} has no version yet"));
-        let id = summary.version.ok_or_else(unready)?;
-        let version = match self.versions.versions.get(&id) {
-            Some(version) => version,
-            None => {
-                let version = self.store.version(id).await?;
-                let size = serde_json::json!(version.facts).to_string().len();
-                self.versions.versions.keep(id, Arc::new(version), size)
-            }
-        };
+        let version = self.version(summary.version.ok_or_else(unready)?).await?;
         Ok(Shown { summary, version })
+    }
+
+    /// The problem as it was in the version of this number.
+    pub async fn problem_as_of(&self, mut problem: Shown, number: u32) -> Result<Shown> {
+        if problem.version.number != number {
+            let id = self.store.version_id(problem.summary.row, number).await?;
+            problem.version = self.version(id).await?;
+        }
+        Ok(problem)
+    }
+
+    async fn version(&self, id: VersionId) -> Result<Arc<Version>> {
+        if let Some(version) = self.versions.versions.get(&id) {
+            return Ok(version);
+        }
+        let version = self.store.version(id).await?;
+        let size = serde_json::json!(version.facts).to_string().len();
+        Ok(self.versions.versions.keep(id, Arc::new(version), size))
     }
 
     /// The statement at this position as safe HTML, unless there is none or it is a PDF.

@@ -256,6 +256,16 @@ impl Store {
         version(&mut self.read().await?, id).await
     }
 
+    /// The row of a problem's version of this number.
+    pub async fn version_id(&self, problem: ProblemId, number: u32) -> Result<VersionId> {
+        let sql = "SELECT id FROM versions WHERE problem_id = $1 AND number = $2";
+        let args = args![problem, i64::from(number)];
+        let found = self.read().await?.maybe(sql, args).await?;
+        found
+            .map(|(id,)| id)
+            .ok_or_else(|| Fault::missing("version"))
+    }
+
     /// A problem's versions, the latest first.
     pub async fn versions(&self, problem: &ProblemSummary) -> Result<Vec<VersionSummary>> {
         let sql = "SELECT id, number, manifest, origin, task_id, created, facts FROM versions
