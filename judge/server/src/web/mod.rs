@@ -30,7 +30,7 @@ fn router(site: Arc<Site>) -> Router {
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
         .nest("/api", api::router())
-        .merge(pages::router())
+        .merge(pages::router(site.clone()))
         // Each route that reads a body does so through `body`, with a limit of its own.
         .layer(DefaultBodyLimit::disable())
         .layer(axum::middleware::from_fn_with_state(

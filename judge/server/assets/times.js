@@ -1,0 +1,25 @@
+// Shows moments in the reader's own time.
+
+const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto", style: "short" });
+const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {Date} moment */
+function describe(moment) {
+  const seconds = Math.floor((Date.now() - moment.getTime()) / 1000);
+  // A moment far in the future means that this machine's clock is wrong.
+  if (seconds < -60 || seconds >= 86400) return absolute.format(moment);
+  if (seconds < 5) return "just now";
+  if (seconds < 60) return relative.format(-seconds, "second");
+  if (seconds < 3600) return relative.format(-Math.floor(seconds / 60), "minute");
+  return relative.format(-Math.floor(seconds / 3600), "hour");
+}
+
+/** Rewrites each `<time datetime>` below `root`. @param {ParentNode} root */
+export function showTimes(root) {
+  for (const time of root.querySelectorAll("time")) {
+    const moment = new Date(time.dateTime);
+    if (Number.isNaN(moment.getTime())) continue;
+    time.title = moment.toLocaleString();
+    time.textContent = describe(moment);
+  }
+}

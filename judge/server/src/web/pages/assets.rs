@@ -1,0 +1,63 @@
+//! Styles, scripts and the icon, from inside the binary.
+
+use std::sync::LazyLock;
+
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+
+macro_rules! joined {
+    ($($name:literal),+) => {
+        concat!($(include_str!(concat!("../../../assets/", $name))),+)
+    };
+}
+
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+const STYLES: &str = joined!("base.css", "forms.css", "pages.css", "render.css");
+const ICON: (&str, &str) = ("image/svg+xml", joined!("icon.svg"));
+
+/// Each file's name, with its type and contents.
+const FILES: [(&str, (&str, &str)); 7] = [
+    ("site.css", ("text/css; charset=utf-8", STYLES)),
+    ("icon.svg", ICON),
+    ("site.js", (SCRIPT, joined!("site.js"))),
+    ("live.js", (SCRIPT, joined!("live.js"))),
+    ("editor.js", (SCRIPT, joined!("editor.js"))),
+    ("replay.js", (SCRIPT, joined!("replay.js"))),
+    ("times.js", (SCRIPT, joined!("times.js"))),
+];
+
+/// Names the folder that the files are served in. It changes when any of them does.
+pub fn release() -> &'static str {
+    static HASH: LazyLock<String> = LazyLock::new(|| {
+        let mut hasher = blake3::Hasher::new();
+        for (_, (_, contents)) in FILES {
+            hasher.update(contents.as_bytes());
+        }
+        hasher.finalize().to_hex()[..12].to_owned()
+    });
+    &HASH
+}
+
+fn file((kind, contents): (&'static str, &'static str), caching: &'static str) -> Response {
+    ([(CONTENT_TYPE, kind), (CACHE_CONTROL, caching)], contents).into_response()
+}
+
+/// One of the files.
+pub async fn send(Path((asked, name)): Path<(String, String)>) -> Response {
+    // During an upgrade, a page from another server may ask for files that differ from these.
+    let caching = match asked == release() {
+        true => "public, max-age=31536000, immutable",
+        false => "no-store",
+    };
+    match FILES.iter().find(|(known, _)| *known == name) {
+        Some((_, found)) => file(*found, caching),
+        None => StatusCode::NOT_FOUND.into_response(),
+    }
+}
+
+/// The icon, where browsers look for it when no page names one.
+pub async fn icon() -> Response {
+    file(ICON, "public, max-age=86400")
+}

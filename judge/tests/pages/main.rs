@@ -1,0 +1,14 @@
+//! The online judge's pages: over plain HTTP, and in a browser.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod accounts;
+mod admin;
+mod browser;
+mod chromium;
+mod client;
+mod roles;
+mod safety;
+mod solving;
+mod statements;

@@ -1,0 +1,228 @@
+//! Every route, in every role, and without what proves a form to be the site's own.
+
+use std::collections::BTreeSet;
+
+use crate::client::{
+    Class, Client, Fields, MULTIPART, URL_ENCODED, between, multipart, package, url_encoded,
+};
+use crate::common::site::{Answer, PASSWORD, Site};
+use crate::common::{SUM_C, repository};
+
+/// What a visitor, the student whose things are asked for, another user and an admin get.
+type Statuses = [u16; 4];
+
+const OPEN: Statuses = [200; 4];
+const USERS: Statuses = [303, 200, 200, 200];
+const OWN_TASK: Statuses = [303, 200, 404, 200];
+const ADMINS: Statuses = [303, 403, 403, 200];
+const USERS_FORM: Statuses = [401, 303, 303, 303];
+const ADMINS_FORM: Statuses = [401, 403, 403, 303];
+
+const READING: &[(&str, Statuses)] = &[
+    ("/", OPEN),
+    ("/problems", OPEN),
+    ("/problems/{slug}", OPEN),
+    ("/problems/{slug}/files/{*path}", OPEN),
+    ("/problems/{slug}/visualizer", OPEN),
+    ("/problems/{slug}/submit", USERS),
+    ("/problems/{slug}/check", USERS),
+    ("/submissions", OPEN),
+    ("/submissions/{id}", OPEN),
+    ("/submissions/{id}/live", OPEN),
+    ("/submissions/{id}/files/{*path}", [303, 200, 403, 200]),
+    ("/tasks/{id}", OWN_TASK),
+    ("/tasks/{id}/live", OWN_TASK),
+    ("/users/{name}", OPEN),
+    ("/ranking", OPEN),
+    ("/signup", [200, 303, 303, 303]),
+    ("/login", [200, 303, 303, 303]),
+    ("/account", USERS),
+    ("/admin", ADMINS),
+    ("/admin/queue", ADMINS),
+    ("/admin/queue/live", ADMINS),
+    ("/admin/users", ADMINS),
+    ("/admin/problems/{slug}", ADMINS),
+    ("/assets/{release}/{name}", OPEN),
+    ("/favicon.ico", OPEN),
+];
+
+const NEW_USER: Fields = &[("name", "new"), ("password", PASSWORD)];
+const WRONG: Fields = &[("name", "other"), ("password", "wrong")];
+const PROGRAM: Fields = &[("language", "c"), ("source", SUM_C)];
+const TEST: Fields = &[("input", "2 2\n"), ("output", "4\n")];
+const PASSWORDS: Fields = &[("current", "wrong"), ("new", PASSWORD)];
+
+/// Those that end sessions come last.
+const WRITING: &[(&str, Fields, Statuses)] = &[
+    ("/problems/{slug}/submit", PROGRAM, USERS_FORM),
+    ("/problems/{slug}/check", TEST, USERS_FORM),
+    ("/submissions/{id}/rejudge", &[], ADMINS_FORM),
+    ("/account/tokens", &[], [401, 200, 200, 200]),
+    ("/account/tokens/{id}/revoke", &[], [401, 303, 404, 404]),
+    ("/account/password", PASSWORDS, [401, 403, 403, 403]),
+    ("/admin/packages", &[], ADMINS_FORM),
+    ("/admin/folder", &[], [401, 403, 403, 200]),
+    ("/admin/settings", &[("sign_up", "open")], ADMINS_FORM),
+    ("/admin/users", NEW_USER, ADMINS_FORM),
+    (
+        "/admin/problems/{slug}/hidden",
+        &[("hidden", "no")],
+        ADMINS_FORM,
+    ),
+    (
+        "/admin/problems/{slug}/version",
+        &[("version", "1")],
+        ADMINS_FORM,
+    ),
+    ("/admin/problems/{slug}/tests", TEST, ADMINS_FORM),
+    ("/admin/problems/{slug}/rejudge", &[], ADMINS_FORM),
+    ("/signup", NEW_USER, [409; 4]),
+    ("/login", WRONG, [401; 4]),
+    ("/admin/users/{name}/password", &[], [401, 403, 403, 200]),
+    ("/logout", &[], USERS_FORM),
+];
+
+/// A class whose student has one of each thing, and what to put for each variable of a route.
+fn class() -> (Class, impl Fn(&str) -> String) {
+    let site = Site::new(None);
+    site.folder.write("problems/sum/visualizer.html", "<p>");
+    site.account("spare");
+    let class = Class::of(site, "--workers 0");
+    let student = &class.student;
+    let submission = student.press("submit", "sum", SUM_C, "").onward();
+    let task = student.press("samples", "sum", SUM_C, "").onward();
+    let account = student.post("/account/tokens", &[]).text;
+    let token = between(&account, "/account/tokens/", "/revoke").to_owned();
+    let release = between(&account, "/assets/", "/").to_owned();
+    let fill = move |route: &str| {
+        route
+            .replace("/submissions/{id}", &submission)
+            .replace("/tasks/{id}", &task)
+            .replace("{id}", &token)
+            .replace("{slug}/files/{*path}", "sum/files/tests/sample/1.in")
+            .replace("{*path}", "main.c")
+            .replace("{slug}", "sum")
+            .replace("{release}/{name}", &format!("{release}/site.css"))
+            .replace("{name}", "spare")
+    };
+    (class, fill)
+}
+
+fn send(client: &Client, path: &str, csrf: &str, fields: Fields, from: &str) -> Answer {
+    let (kind, body) = match path {
+        "/admin/packages" => {
+            let file = [("package", "two.zip", &package()[..])];
+            (MULTIPART, multipart(csrf, fields, &file))
+        }
+        _ => (URL_ENCODED, url_encoded(csrf, fields)),
+    };
+    client.send("POST", path, &[kind, ("sec-fetch-site", from)], &body)
+}
+
+#[test]
+fn the_tables_have_a_row_for_every_route() {
+    let mut routes = BTreeSet::new();
+    for entry in std::fs::read_dir(repository().join("judge/server/src/web/pages")).unwrap() {
+        let source = std::fs::read_to_string(entry.unwrap().path()).unwrap();
+        let source = String::from_iter(source.split_whitespace());
+        for other_way in [".nest(", ".merge(", ".route_service(", ").post(", ").put("] {
+            assert!(!source.contains(other_way), "teach this test {other_way}");
+        }
+        for route in source.split(".route(").skip(1) {
+            let (path, method) = (between(route, "\"", "\""), between(route, "\",", "("));
+            routes.insert(format!("{method} {path}"));
+        }
+    }
+    let reading = READING.iter().map(|row| format!("get {}", row.0));
+    let writing = WRITING.iter().map(|row| format!("post {}", row.0));
+    assert_eq!(routes, reading.chain(writing).collect());
+}
+
+#[test]
+fn each_role_gets_what_it_may_have() {
+    let (class, fill) = class();
+    let roles = [&class.visitor, &class.student, &class.other, &class.admin];
+    for (route, expected) in READING {
+        let answers = roles.map(|client| client.get(&fill(route)));
+        assert_eq!(&answers.each_ref().map(|it| it.status), expected, "{route}");
+        if expected[0] == 303 {
+            assert!(
+                answers[0].onward().starts_with("/login?next=%2F"),
+                "{route}"
+            );
+        }
+    }
+    for (route, fields, expected) in WRITING {
+        // The student goes last, so that the others find their token still there.
+        let mut statuses = [0; 4];
+        for role in [0, 2, 3, 1] {
+            let client = roles[role];
+            statuses[role] = send(client, &fill(route), &client.csrf, fields, "same-origin").status;
+        }
+        assert_eq!(&statuses, expected, "{route}");
+    }
+}
+
+#[test]
+fn no_form_is_taken_without_its_token_or_from_another_site() {
+    let (class, fill) = class();
+    for (route, fields, statuses) in WRITING {
+        let is_for_visitors = matches!(*route, "/login" | "/signup");
+        let client = if is_for_visitors {
+            &class.visitor
+        } else {
+            &class.admin
+        };
+        let path = fill(route);
+        for token in [
+            "",
+            "0",
+            &class.other.csrf,
+            &Client::visitor(&class.server).csrf,
+        ] {
+            send(client, &path, token, fields, "same-origin").shows(403, &["out of date"]);
+        }
+        for from in ["cross-site", "same-site"] {
+            send(client, &path, &client.csrf, fields, from).shows(403, &["another site"]);
+        }
+        if READING.iter().all(|row| row.0 != *route) {
+            client.get(&path).shows(405, &["<html"]);
+        }
+        // The role is checked before the body is looked at, and the body's size before it is read.
+        let huge = [MULTIPART, ("content-length", "2000000000")];
+        assert_eq!(client.announce(&path, &huge), 413, "{route}");
+        if statuses[0] == 401 && !is_for_visitors {
+            assert_eq!(class.visitor.announce(&path, &huge), 401, "{route}");
+        }
+        if route.starts_with("/admin") {
+            assert_eq!(class.other.announce(&path, &huge), 403, "{route}");
+        }
+    }
+    let mut stranger = class.visitor.clone();
+    stranger.cookies.clear();
+    stranger.post("/signup", NEW_USER).shows(403, &["cookies"]);
+}
+
+#[test]
+fn odd_addresses_get_a_page_that_says_so() {
+    let (class, fill) = class();
+    for (route, _) in READING.iter().filter(|row| row.0.contains("{")) {
+        for odd in ["nothing", "%00", "%ff", "99999999999999999999", "-1"] {
+            let parts = route.split('/');
+            let parts = parts.map(|part| if part.starts_with('{') { odd } else { part });
+            let status = class.admin.get(&Vec::from_iter(parts).join("/")).status;
+            assert!(matches!(status, 400 | 404), "{status} for {odd} in {route}");
+        }
+    }
+    let names = "next search user problem verdict language statement result task submission queued";
+    for (route, _) in READING {
+        for name in names.split(' ') {
+            let answer = class.admin.get(&format!("{}?{name}=%00%ff-1", fill(route)));
+            assert!(answer.status < 500, "{route} with {name}: {}", answer.text);
+        }
+    }
+    let missing = class.student.get("/nothing");
+    missing.shows(404, &["no such page", "Log out"]);
+    let of_the_api = class.student.get("/api/v1/nothing");
+    assert!(of_the_api.json(404)["error"].is_object());
+}
