@@ -61,12 +61,12 @@ fn files_go_before_the_editor_and_tell_their_language() {
     let files = [
         ("files", "a.c", &b"#include \"sum.h\"\n"[..]),
         ("files", "sum.h", SUM_C.as_bytes()),
-        ("files", "data.bin", b"\0\x01unseen"),
+        ("files", "data.bin", b"\0\x01payload"),
     ];
     let sent = (class.student).upload(SUBMIT, &[("language", "rust"), ("source", "x")], &files);
     let page = class.student.result(&sent);
     page.shows(200, &["Accepted", "<span>C</span>", "sum.h", "is binary"]);
-    page.lacks(&["unseen", "Edit and resubmit"]);
+    page.lacks(&["payload", "Edit and resubmit"]);
     let twice = class.student.upload(SUBMIT, &[], &[files[0], files[0]]);
     twice.shows(400, &["same name"]);
 }
