@@ -85,7 +85,7 @@ fn problem_page(table: &mut Table, server: &Process) {
         });
         (CONNECTIONS * EACH) as f64 / seconds
     };
-    let [page, health] = side_by_side(5, || rate("/api/v1/problems/tesla"), || rate("/healthz"));
+    let [page, health] = side_by_side(5, || rate("/problems/tesla"), || rate("/healthz"));
     table.row(
         "requests a second, /problems/tesla / /healthz",
         page / health,
