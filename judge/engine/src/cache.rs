@@ -2,12 +2,15 @@
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Read};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
+
+use crate::{lock, seal};
 
 /// Beyond this the builds that were used longest ago are removed.
 const MOST_BYTES: u64 = 2 << 30;
@@ -139,8 +142,31 @@ impl Cache {
         self.root.join("builds").join(key.name())
     }
 
-    /// The folder of this build, if it is there.
-    pub fn find(&self, key: &Key) -> Option<PathBuf> {
+    /// The folder of this build, if it is there and sound.
+    pub fn find(&self, key: &Key) -> Result<Option<PathBuf>> {
+        Ok(match self.find_unchecked(key) {
+            Some(path) if self.check(&path)? => Some(path),
+            _ => None,
+        })
+    }
+
+    /// Says whether a build is sound, and removes it if it is not.
+    pub fn check(&self, path: &Path) -> Result<bool> {
+        let identity = || path.symlink_metadata().ok().map(|folder| folder.ino());
+        let checked = identity();
+        if seal::is_intact(path).context("cannot read the cache")? {
+            return Ok(true);
+        }
+        let trash = TempDir::new_in(self.temp_root()).context("cannot write to the cache")?;
+        // Another process may have replaced it meanwhile, or be doing so.
+        if identity() == checked {
+            let _ = fs::rename(path, trash.path().join("damaged"));
+        }
+        Ok(false)
+    }
+
+    /// The folder of this build, for a caller that has it [checked](Self::check) later.
+    pub fn find_unchecked(&self, key: &Key) -> Option<PathBuf> {
         let path = self.path(key);
         if age(&path)? > HOUR {
             let _ = File::open(&path).and_then(|folder| folder.set_modified(SystemTime::now()));
@@ -151,8 +177,9 @@ impl Cache {
     /// Makes a finished draft the build for `key`, unless another process was quicker.
     pub fn commit(&self, key: &Key, draft: Draft) -> Result<PathBuf> {
         let path = self.path(key);
+        draft.seal()?;
         match fs::rename(draft.path(), &path) {
-            Err(error) if !path.is_dir() => return Err(error).context("cannot store a build"),
+            Err(error) if !self.check(&path)? => return Err(error).context("cannot store a build"),
             _ => {}
         }
         let stamp = self.root.join("trimmed");
@@ -184,17 +211,23 @@ impl Cache {
 
 /// A build that is being put together. Everyone may read it, since programs may run as nobody;
 /// the cache's own folder is what keeps other users out.
-pub struct Draft(TempDir);
+pub struct Draft {
+    folder: TempDir,
+    names: Mutex<Vec<PathBuf>>,
+}
 
 impl Draft {
     pub fn new(work_dir: &Path) -> Result<Self> {
         let folder = TempDir::new_in(work_dir).context("cannot write to the cache")?;
         fs::set_permissions(folder.path(), Permissions::from_mode(0o755))?;
-        Ok(Self(folder))
+        Ok(Self {
+            folder,
+            names: Mutex::default(),
+        })
     }
 
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     pub fn add(&self, name: &Path, contents: &mut dyn Read) -> Result<()> {
@@ -206,10 +239,18 @@ impl Draft {
             for part in path.ancestors().take_while(|part| *part != self.path()) {
                 fs::set_permissions(part, Permissions::from_mode(0o755))?;
             }
-            // After a power cut, an empty program under a good name would be a wrong verdict.
-            file.sync_data()
+            lock(&self.names).push(name.into());
+            io::Result::Ok(())
         };
         write().with_context(|| format!("cannot write {} to the cache", name.display()))
+    }
+
+    /// What a power cut loses of the files shows as damage, so nothing waits for the disk.
+    fn seal(&self) -> Result<()> {
+        let mut names = lock(&self.names).clone();
+        names.retain(|name| name != Path::new(seal::SEAL));
+        let seal = seal::of(self.path(), &names).context("cannot read a build")?;
+        self.add(seal::SEAL.as_ref(), &mut &seal[..])
     }
 }
 
@@ -217,17 +258,42 @@ impl Draft {
 mod tests {
     use super::*;
 
+    fn empty_cache() -> Cache {
+        let folder = TempDir::new().unwrap();
+        Cache {
+            root: prepare(folder.path()).unwrap(),
+            _temporary: Some(folder),
+        }
+    }
+
+    #[test]
+    fn a_damaged_build_is_not_found_and_can_be_made_again() {
+        let (cache, key) = (empty_cache(), Key::default());
+        let harms: [fn(&Path) -> io::Result<()>; 6] = [
+            |build| fs::write(build.join("in/main"), "gold"),
+            |build| fs::remove_file(build.join("in/main")),
+            |build| fs::set_permissions(build.join("in/main"), Permissions::from_mode(0o644)),
+            |build| fs::write(build.join(seal::SEAL), ""),
+            |build| fs::remove_file(build.join(seal::SEAL)),
+            |build| fs::remove_dir_all(build).and_then(|()| fs::write(build, "")),
+        ];
+        for harm in harms {
+            let draft = Draft::new(&cache.temp_root()).unwrap();
+            draft.add("in/main".as_ref(), &mut &b"good"[..]).unwrap();
+            let build = cache.commit(&key, draft).unwrap();
+            assert_eq!(cache.find(&key).unwrap().as_ref(), Some(&build));
+            harm(&build).unwrap();
+            assert_eq!(cache.find(&key).unwrap(), None);
+        }
+    }
+
     #[test]
     fn trimming_removes_the_builds_unused_for_longest() {
-        let folder = TempDir::new().unwrap();
-        let cache = Cache {
-            root: prepare(folder.path()).unwrap(),
-            _temporary: None,
-        };
+        let cache = empty_cache();
         let keys = [0, 1, 2, 3].map(|days| {
             let key = Key::default().add([days]).clone();
             let draft = Draft::new(&cache.temp_root()).unwrap();
-            draft.add("main".as_ref(), &mut &[0; 100][..]).unwrap();
+            draft.add("main".as_ref(), &mut &[0; 1000][..]).unwrap();
             let used = SystemTime::now() - HOUR * 24 * days.into();
             File::open(cache.commit(&key, draft).unwrap())
                 .unwrap()
@@ -235,9 +301,9 @@ mod tests {
                 .unwrap();
             key
         });
-        cache.trim(&cache.temp_root().join("trash"), 250);
+        cache.trim(&cache.temp_root().join("trash"), 2500);
         assert_eq!(
-            keys.map(|key| cache.find(&key).is_some()),
+            keys.map(|key| cache.find(&key).unwrap().is_some()),
             [true, true, false, false]
         );
     }

@@ -11,15 +11,15 @@ use crate::cache::{Draft, Key};
 pub type Store<'a> = &'a (dyn Fn(&str, &[u8]) -> Result<()> + Sync);
 
 impl Engine {
-    /// The folder that is kept for `identity`, which `fill` fills if there is none yet. No program
-    /// can see it, and it appears whole or not at all.
+    /// The folder that is kept for `identity`, which `fill` fills if there is no sound one yet. No
+    /// program can see it, and it appears whole or not at all.
     pub fn kept_folder(
         &self,
         identity: &[u8],
         fill: impl FnOnce(Store) -> Result<()>,
     ) -> Result<PathBuf> {
         let key = Key::default().add("kept files").add(identity).clone();
-        if let Some(folder) = self.cache.find(&key) {
+        if let Some(folder) = self.cache.find(&key)? {
             return Ok(folder);
         }
         let draft = Draft::new(self.host.work_dir())?;

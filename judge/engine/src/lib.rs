@@ -17,6 +17,7 @@ mod language;
 mod protocol;
 mod result;
 mod score;
+mod seal;
 mod source;
 mod time_limit;
 mod toolchain;

@@ -47,8 +47,10 @@ pub struct Unpacked {
 impl Unpacked {
     /// An empty one, for a reader to fill with what the file `archive` holds.
     pub fn empty(archive: &Path, temp_dir: &Path) -> Result<Self> {
-        let folder = TempDir::with_prefix_in("package-", temp_dir)
-            .map_err(|error| Error::io(temp_dir, &error))?;
+        let folder = TempDir::with_prefix_in("package-", temp_dir).map_err(|error| Error {
+            is_hosts_fault: true,
+            ..Error::io(temp_dir, &error)
+        })?;
         Ok(Self {
             archive: archive.to_owned(),
             folder,
@@ -192,7 +194,7 @@ impl Unpacked {
             file: error.file.map(|file| self.shown(&file)),
             message: retell(error.message),
             help: error.help.map(retell),
-            line: error.line,
+            ..error
         }
     }
 }

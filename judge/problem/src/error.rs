@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use rustix::io::Errno;
+
 /// The result of reading what a user wrote.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -17,6 +19,16 @@ pub struct Error {
     pub line: Option<usize>,
     /// The likely fix.
     pub help: Option<String>,
+    /// Whether this host is at fault, and not the file.
+    pub is_hosts_fault: bool,
+}
+
+/// Whether the host ran out of disk, memory or descriptors.
+pub fn is_shortage(error: &std::io::Error) -> bool {
+    matches!(
+        Errno::from_io_error(error),
+        Some(Errno::NOSPC | Errno::DQUOT | Errno::NOMEM | Errno::MFILE | Errno::NFILE)
+    )
 }
 
 impl Error {
@@ -27,6 +39,7 @@ impl Error {
             file: None,
             line: None,
             help: None,
+            is_hosts_fault: false,
         }
     }
 
@@ -42,7 +55,10 @@ impl Error {
     pub fn io(file: impl AsRef<Path>, error: &std::io::Error) -> Self {
         let text = error.to_string();
         let cause = text.split(" (os error").next().unwrap_or(&text);
-        Self::in_file(file, cause.to_lowercase())
+        Self {
+            is_hosts_fault: is_shortage(error),
+            ..Self::in_file(file, cause.to_lowercase())
+        }
     }
 
     /// Adds the likely fix, if there is one.

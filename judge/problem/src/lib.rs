@@ -24,7 +24,7 @@ pub mod text;
 mod units;
 mod xml;
 
-pub use error::{Error, Result, did_you_mean};
+pub use error::{Error, Result, did_you_mean, is_shortage};
 pub use foreign::{GeneratorCall, Missing, Treatment};
 pub use groups::{Aggregate, Group, GroupId, GroupVerdict};
 pub use limits::{LanguageId, LimitOverrides, LimitTable, Limits};

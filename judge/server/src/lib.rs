@@ -1,11 +1,11 @@
 //! The online judge.
 
 pub mod client;
-pub mod fault;
+mod fault;
 pub mod manage;
 pub mod model;
-pub mod package;
-pub mod render;
+mod package;
+mod render;
 mod secret;
 pub mod serve;
 pub mod site;

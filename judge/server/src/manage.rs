@@ -19,17 +19,20 @@ pub struct Manager {
 impl Manager {
     /// Opens a site, and makes it if there is none.
     pub fn open(location: &Location) -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let store = runtime.block_on(Store::open(location, &std::env::temp_dir()))?;
-        Ok(Self { store, runtime })
+        Self::new(Store::open(location, &std::env::temp_dir()))
     }
 
     /// Opens a site that exists.
     pub fn existing(location: &Location) -> Result<Self> {
-        location.require_site()?;
-        Self::open(location)
+        Self::new(Store::existing(location, &std::env::temp_dir()))
+    }
+
+    fn new(opening: impl Future<Output = Result<Store>>) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let store = runtime.block_on(opening)?;
+        Ok(Self { store, runtime })
     }
 
     fn run<T>(&self, work: impl Future<Output = crate::fault::Result<T>>) -> Result<T> {

@@ -7,6 +7,7 @@ mod draft;
 pub mod postgres;
 #[cfg(feature = "server")]
 pub mod site;
+pub mod zipped;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -68,7 +68,8 @@ fn build_without(round: &[Guard]) -> PathBuf {
     cargo.args([
         "build",
         "--offline",
-        "--bin",
+        "--no-default-features",
+        "--package",
         "judge",
         "--target-dir",
         "target",

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::common::SUM_C;
 use crate::common::site::{Answer, Api, Signal, Site, eventually, offer};
+use crate::common::{Ran, SUM_C};
 use crate::service::{Service, only_result, running};
 
 const MOST_TRIES: u32 = 5;
@@ -64,9 +64,34 @@ fn a_job_that_fails_every_time_ends_as_a_judge_error() {
     let [doomed, lucky] = [(); 2].map(|()| admin.submit("sum", "c", SUM_C));
     worker.fail(MOST_TRIES);
     assert_given_up(&admin, &doomed, "it caught fire");
+    let metrics = admin.send("GET", "/metrics", &[], b"").unwrap().text;
+    assert!(metrics.contains("results_total{verdict=\"JE\"} 1\n"));
     worker.fail(MOST_TRIES - 1);
     worker.deliver(&worker.claim(), "AC").json(204);
     assert_eq!(only_result(&admin, &lucky)["verdict"], "AC");
+}
+
+#[test]
+fn a_worker_that_cannot_unpack_outputs_does_not_blame_them() {
+    let site = Site::new(None);
+    (site.folder)
+        .write("problems/sum/problem.toml", "output_only = true\n")
+        .write("mine/sample/1.out", "3\n")
+        .write("mine/secret/1.out", "42\n")
+        .zip("mine");
+    let server = Service::server(&site, "--workers 0");
+    let (url, token) = (server.process.url(), site.account("admin"));
+    let mut worker = site.worker("broken", &format!("--server {url}"));
+    let broken = site.start(worker.env("TMPDIR", site.folder.path("missing")));
+    let mut submit = site.command(&format!("submit --server {url} sum mine.zip"));
+    std::thread::scope(|scope| {
+        let submitting = scope.spawn(|| Ran::of(submit.env("JUDGE_TOKEN", &token), b""));
+        let has_failed = || site.log().contains("given back") || submitting.is_finished();
+        eventually("it has tried", || has_failed().then_some(()));
+        drop(broken);
+        let _sound = Service::worker(&site, "sound", &[url]);
+        submitting.join().unwrap().expect(0, &["AC Accepted"]);
+    });
 }
 
 #[test]

@@ -9,11 +9,8 @@ mod polygon;
 #[cfg(feature = "server")]
 mod served;
 
-use std::io::{Cursor, Write};
-
+use common::zipped::zip_of;
 use common::{Folder, SUM_C};
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
 /// Right only while the first number is below 10.
 const SMALL_C: &str = r#"#include <stdio.h>
@@ -45,32 +42,7 @@ fn workplace() -> Folder {
     folder
 }
 
-fn zip_of<N: AsRef<str>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, C)>) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    for (name, contents) in files {
-        zip.start_file(name.as_ref(), stored).unwrap();
-        zip.write_all(contents.as_ref()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
 impl Folder {
-    /// Writes `NAME.zip`, an archive of the folder `NAME` itself.
-    fn zip(&self, name: &str) -> &Self {
-        let top = self.path("");
-        let files = self
-            .snapshot(name)
-            .into_iter()
-            .filter_map(|(path, contents)| {
-                Some((
-                    path.strip_prefix(&top).ok()?.to_str()?.to_owned(),
-                    contents?,
-                ))
-            });
-        self.write(&format!("{name}.zip"), zip_of(files))
-    }
-
     /// The tests on which `sum.c` is judged and accepted, in order.
     #[track_caller]
     fn accepted_tests(&self, problem: &str) -> Vec<String> {

@@ -75,6 +75,53 @@ fn a_polygon_package_gets_its_missing_tests() {
 }
 
 #[test]
+fn damaged_builds_and_generated_tests_are_made_again() {
+    let (folder, site) = (polygon::package(), Site::new(None));
+    let mut serve = site.command("serve --json --listen 127.0.0.1:0");
+    let server = site.start(serve.env("JUDGE_CACHE", site.folder.path("cache")));
+    let admin = server.api(&site.account("admin"));
+    admin.uploaded(
+        "p.zip",
+        &std::fs::read(folder.zip("p").path("p.zip")).unwrap(),
+    );
+    expect_same(&admin, "p", &folder, "p");
+    let mut damaged = 0;
+    for (path, bytes) in site.folder.snapshot("cache/builds") {
+        if bytes.is_some() && !path.ends_with(".judge-seal") {
+            std::fs::write(path, "0 0\n").unwrap();
+            damaged += 1;
+        }
+    }
+    assert!(damaged > 4);
+    expect_same(&admin, "p", &folder, "p");
+}
+
+#[test]
+fn an_own_input_gets_no_secret_tests_arguments() {
+    let site = Site::new(None);
+    for (path, text) in [
+        (
+            "problem.yaml",
+            "problem_format_version: 2025-09\nname: Sum\nlimits: { time_limit: 1 }\n",
+        ),
+        ("data/secret/test_group.yaml", "args: [SEED]\n"),
+        ("data/secret/1.in", "1 2\n"),
+        ("data/secret/1.ans", "SEED\n"),
+    ] {
+        site.folder.write(&format!("problems/p/{path}"), text);
+    }
+    let server = site.serve("");
+    let user = server.api(&site.account("user"));
+    let echo = "#include <stdio.h>\nint main(int n, char **v) { puts(n > 1 ? v[1] : \"none\"); }";
+    assert_eq!(user.judged("p", "c", echo)["verdict"], "AC");
+    let trial = json!({ "language": "c", "source": echo, "input": "1 2\n" });
+    assert_eq!(
+        user.outcome("/problems/p/tries", trial)["test"]["output"],
+        "none\n"
+    );
+}
+
+#[test]
 fn an_icpc_package_keeps_its_links_and_its_inferred_time_limit() {
     let folder = workplace();
     folder

@@ -115,7 +115,7 @@ async fn a_student_solves_tesla_and_an_admin_runs_the_site() {
     let browser = &Chromium::start(server.url()).await;
     browser.open("/").await;
     browser.click("a", "Tesla").await;
-    browser.sees(".statement math", "").await;
+    browser.sees(".statement", "A parking lot").await;
     browser.click("a", "Sign up").await;
     browser.sees("h1", "Sign up").await;
     browser.inspect("signup").await;

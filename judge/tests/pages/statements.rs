@@ -41,9 +41,12 @@ fn statements_show_in_every_form() {
     add_problem(&site, "latex", &[("statement.tex", latex)]);
     add_problem(&site, "pdf", &[("statement.pdf", "%PDF-1.4\n")]);
     add_problem(&site, "bare", &[]);
+    let tagged = ("statement.md", "See <img width=\"30\"\nsrc=\"a.png\">.\n");
+    add_problem(&site, "tagged", &[tagged, ("a.png", "dots")]);
     let class = Class::of(site, "--workers 0");
     let page = |name: &str| class.visitor.get(&format!("/problems/{name}"));
     page("sum").shows(200, &["<math", "Sample 1", "data-copy", "word by word"]);
+    page("tagged").shows(200, &["/a.png\""]);
     page("html")
         .shows(200, &["<b>both</b>"])
         .lacks(&["onclick", "<script>"]);

@@ -1,5 +1,6 @@
 //! Backups, and moving a site from one database to another.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ use crate::common::site::{Api, PASSWORD, Signal};
 use crate::{SUM_C, Scene, Site, ZERO_C, column, text};
 
 /// Gives a site some of everything.
-fn lived_in(site: Site) -> Scene {
+pub fn lived_in(site: Site) -> Scene {
     site.folder.write(
         "problems/sum/attachments/big.txt",
         "large enough for chunks\n".repeat(100_000),
@@ -37,8 +38,11 @@ fn lived_in(site: Site) -> Scene {
     scene
 }
 
+/// Answers by their paths.
+pub type Answers = BTreeMap<String, String>;
+
 /// All that an admin can read.
-fn everything(admin: &Api) -> Vec<String> {
+pub fn everything(admin: &Api) -> Answers {
     let mut paths = Vec::from(
         [
             "/admin/users",
@@ -60,21 +64,21 @@ fn everything(admin: &Api) -> Vec<String> {
         );
     }
     assert_eq!(paths.len(), 22);
-    let read = |path: &String| {
-        let answer = admin.call("GET", path, Value::Null);
+    let read = |path: String| {
+        let answer = admin.call("GET", &path, Value::Null);
         assert_eq!(answer.status, 200, "{path}");
-        answer.text
+        (path, answer.text)
     };
-    paths.iter().map(read).collect()
+    paths.into_iter().map(read).collect()
 }
 
 /// The copy shows the same to the same tokens, and goes on working without the problem's folder.
-fn expect_same(scene: &Scene, database: &str, before: &[String]) {
+fn expect_same(scene: &Scene, database: &str, before: &Answers) {
     std::fs::create_dir_all(scene.site.folder.path("none")).unwrap();
     let server = scene
         .site
         .serve(&format!("--problems none --database {database}"));
-    assert!(everything(&server.api(&scene.admin.token)) == before);
+    assert!(everything(&server.api(&scene.admin.token)) == *before);
     let token = server
         .api("")
         .call(

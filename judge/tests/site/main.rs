@@ -6,6 +6,7 @@ mod bad_input;
 mod common;
 mod copies;
 mod problems;
+mod released;
 mod roles;
 mod secrets;
 mod workers;

@@ -146,7 +146,7 @@ impl Engine {
         }
         run.push("{program}/{main}".into());
         let key = Key::default().add("executable").add(&*bytes).clone();
-        let dir = match self.cache.find(&key) {
+        let dir = match self.cache.find(&key)? {
             Some(dir) => dir,
             None => {
                 let draft = Draft::new(self.host.work_dir())?;

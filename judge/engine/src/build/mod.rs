@@ -9,6 +9,7 @@ pub(crate) mod stage;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread::Builder;
 
 use anyhow::{Context, Result, bail};
 use problem::text::{Keep, excerpt};
@@ -154,7 +155,7 @@ impl Engine {
             Ok(staged) => staged,
             Err(reason) => return Ok(Built::Failed(reason)),
         };
-        let mut step = Step {
+        let step = Step {
             language,
             toolchain: &toolchain,
             command: &language.build,
@@ -179,26 +180,12 @@ impl Engine {
                 .name(),
             );
         }
-        let dir = match self.cache.find(&key).filter(|_| reuse) {
+        let dir = match self.cache.find(&key)?.filter(|_| reuse) {
             Some(dir) => dir,
-            None => {
-                if let Some((support, staged)) = &support {
-                    let dir = self.build_support(
-                        support,
-                        Step {
-                            staged,
-                            support: None,
-                            ..step
-                        },
-                    )?;
-                    step.support = dir.map(|dir| (dir, &support.flags[..]));
-                }
-                let draft = Draft::new(self.host.work_dir())?;
-                if let Err(message) = self.compile_program(&step, &draft)? {
-                    return Ok(Built::Failed(staged.in_users_words(&message)));
-                }
-                self.cache.commit(&key, draft)?
-            }
+            None => match self.compile_with_support(step, support.as_ref())? {
+                Ok(draft) => self.cache.commit(&key, draft)?,
+                Err(message) => return Ok(Built::Failed(staged.in_users_words(&message))),
+            },
         };
         let class = match language.runs_with("{class}") {
             true => std::fs::read_to_string(dir.join(java::CLASS_FILE))
@@ -218,6 +205,40 @@ impl Engine {
     }
 
     /// The inner error is the source's fault.
+    fn compile_with_support<'a>(
+        &self,
+        mut step: Step<'a>,
+        support: Option<&'a (&'a Support, Staged)>,
+    ) -> Result<Result<Draft, String>> {
+        for _ in 0..ATTEMPTS {
+            if let Some((support, staged)) = support {
+                let own = Step {
+                    staged,
+                    support: None,
+                    ..step
+                };
+                let dir = self.build_support(support, own)?;
+                step.support = dir.map(|dir| (dir, &support.flags[..]));
+            }
+            let draft = Draft::new(self.host.work_dir())?;
+            // A precompiled header is large, so it is checked while the compiler runs.
+            let (compiled, is_sound) = std::thread::scope(|scope| {
+                let check = |dir| Builder::new().spawn_scoped(scope, move || self.cache.check(dir));
+                let checking = step.support.as_ref().map(|(dir, _)| check(dir));
+                let compiled = self.compile_program(&step, &draft);
+                let is_sound = match checking.transpose()? {
+                    Some(checking) => checking.join().unwrap_or(Ok(false))?,
+                    None => true,
+                };
+                anyhow::Ok((compiled, is_sound))
+            })?;
+            if is_sound {
+                return Ok(compiled?.map(|()| draft));
+            }
+        }
+        bail!("the cache keeps being damaged")
+    }
+
     fn compile_program(&self, step: &Step, draft: &Draft) -> Result<Result<(), String>> {
         if !step.command.is_empty()
             && let Err(message) = self.compile(step, draft, Path::new(""))?
@@ -260,7 +281,7 @@ impl Engine {
             ..step
         };
         let key = step.key();
-        if let Some(dir) = self.cache.find(&key) {
+        if let Some(dir) = self.cache.find_unchecked(&key) {
             return Ok(Some(dir));
         }
         let draft = Draft::new(self.host.work_dir())?;

@@ -160,6 +160,17 @@ pub enum Outcome {
     },
 }
 
+impl Outcome {
+    /// The cause, if this is a JE.
+    pub fn judge_error(&self) -> Option<&str> {
+        match self {
+            Self::Judged(report) if report.verdict == Verdict::JudgeError => Some(&report.message),
+            Self::Failed { message } => Some(message),
+            _ => None,
+        }
+    }
+}
+
 /// A run on the user's own input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct OwnRun {

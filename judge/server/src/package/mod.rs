@@ -5,5 +5,5 @@ mod needs;
 mod snapshot;
 
 pub use describe::describe;
-pub use needs::{Needed, needs};
+pub use needs::{Needed, needs, timed_languages};
 pub use snapshot::{Content, Hashes, Snapshot};

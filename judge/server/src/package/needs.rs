@@ -14,6 +14,26 @@ pub struct Needed {
     pub answering: Needs,
 }
 
+fn languages_of(programs: &[&ProgramRef], languages: &Languages) -> Needs {
+    let language = |program: &&ProgramRef| {
+        let source = Source::read_with_headers(program, languages).ok()?;
+        let id = &source.language.id;
+        languages.get(id).is_ok().then(|| id.clone())
+    };
+    Needs(programs.iter().filter_map(language).collect())
+}
+
+/// The languages of the submissions from which a time limit is yet to be inferred.
+pub fn timed_languages(problem: &Problem, languages: &Languages) -> Needs {
+    let pending = problem.timing.iter().filter(|timing| timing.pending);
+    let timed: Vec<_> = pending.flat_map(|timing| &timing.fast).collect();
+    let programs: Vec<_> = (problem.submissions.iter())
+        .filter(|submission| timed.iter().any(|runs| runs.submission == submission.name))
+        .map(|submission| &submission.program)
+        .collect();
+    languages_of(&programs, languages)
+}
+
 /// What a problem needs, as it is read: before its missing tests are made.
 pub fn needs(problem: &Problem, languages: &Languages) -> Needed {
     let mut programs: Vec<&ProgramRef> = Vec::new();
@@ -32,18 +52,7 @@ pub fn needs(problem: &Problem, languages: &Languages) -> Needed {
     let solution = problem.any_solution().ok();
     programs.extend(solution.filter(|_| !problem.missing.answers.is_empty()));
     programs.dedup();
-    let of = |programs: &[&ProgramRef]| {
-        let language = |program: &&ProgramRef| {
-            let id = &Source::read_with_headers(program, languages)
-                .ok()?
-                .language
-                .id
-                .clone();
-            languages.get(id).is_ok().then(|| id.clone())
-        };
-        Needs(programs.iter().filter_map(language).collect())
-    };
-    let judging = of(&programs);
+    let judging = languages_of(&programs, languages);
     programs.extend(
         problem
             .validators
@@ -53,6 +62,6 @@ pub fn needs(problem: &Problem, languages: &Languages) -> Needed {
     programs.extend(solution);
     Needed {
         judging,
-        answering: of(&programs),
+        answering: languages_of(&programs, languages),
     }
 }

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{Admin, Site};
 use crate::fault::{Fault, Result, blocking};
-use crate::model::{Digest, Facts, Origin, Package, Slug, TaskId, UserId, Work};
+use crate::model::{Digest, Facts, Needs, Origin, Package, Slug, TaskId, UserId, Work};
 use crate::package::{self, Content, Hashes, Needed, Snapshot};
 use crate::store::{NewTask, Registered};
 
@@ -42,6 +42,8 @@ struct Arrival {
     snapshot: Snapshot,
     manifest: Digest,
     needed: Needed,
+    /// The languages that bear on its time limit.
+    timed: Needs,
     /// Its description, if nothing has to be run for that.
     facts: Option<Facts>,
 }
@@ -78,6 +80,7 @@ fn read(package: &Path, languages: &Languages, temp_dir: &Path) -> Vec<problem::
             .map(|package| package.facts);
         Ok(Arrival {
             manifest: snapshot.seal(),
+            timed: package::timed_languages(&problem, languages),
             problem,
             snapshot,
             needed,
@@ -124,12 +127,19 @@ impl Site {
         origin: Origin,
         user: Option<UserId>,
     ) -> Result<TaskId> {
+        // A limit that is inferred without the slower languages would be too tight for them.
+        let mut needs = self.best_needs(arrival.needed.clone()).await?;
+        for language in &arrival.timed.0 {
+            if self.can_do(&needs.and(language)).await? {
+                needs = needs.and(language);
+            }
+        }
         let task = NewTask {
             user,
             problem: row.id,
             version: None,
             manifest: arrival.manifest,
-            needs: self.best_needs(arrival.needed.clone()).await?,
+            needs,
             work: Work::Prepare { origin },
             rate: None,
         };
@@ -221,7 +231,7 @@ impl Site {
                 .map(|file| file.strip_prefix(&folder).map_or(file.clone(), Into::into)),
             message: error.message.replace(&folder, ""),
             help: error.help.map(|help| help.replace(&folder, "")),
-            line: error.line,
+            ..error
         };
         let name = name.map(str::trim).filter(|name| !name.is_empty());
         let name = name

@@ -111,7 +111,11 @@ impl Site {
         let mut was_failing = false;
         for second in 0_u64.. {
             let round = async {
-                if let count @ 1.. = self.store.sweep().await? {
+                let taken_back = self.store.sweep().await?;
+                if let count @ 1.. = taken_back.len() {
+                    taken_back
+                        .into_iter()
+                        .for_each(|verdict| self.count_result(verdict));
                     self.metrics.expired_leases.inc_by(count as u64);
                     tracing::warn!(count, "leases ran out, and their jobs were taken back");
                 }

@@ -3,26 +3,23 @@
 use std::path::Path;
 
 use problem::{LanguageId, did_you_mean};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use serde::Serialize;
 
 use super::{LARGEST_FILES, LARGEST_SOURCE, MOST_FILES, Shown, Site, require_within};
 use crate::fault::{Fault, Result};
 use crate::model::{Bytes, Files, Kind, OUTPUTS, Program};
 
 /// A program as it is sent: either `source` or `files`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Draft {
-    /// The ID of its language, or `output` for the outputs to an output-only problem. With
-    /// `files` it may be left out, and is then told from their names.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The ID of its language, unless the names of `files` are to tell it.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
     /// The text of a program of one file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
-    /// Its files by their relative paths, each in base64.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<std::collections::BTreeMap<String, Bytes>>)]
+    /// Its files by their relative paths.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Files>,
 }
 

@@ -11,8 +11,7 @@ use tokio::runtime::Handle;
 use super::Site;
 use crate::fault::{Fault, Result};
 use crate::model::{
-    Assignment, Delivery, Digest, Manifest, Offer, Outcome, Package, RELEASE, Release, Renewal,
-    WorkerName,
+    Assignment, Delivery, Digest, Manifest, Offer, Package, RELEASE, Release, Renewal, WorkerName,
 };
 use crate::package::Content;
 use crate::store::{CHUNK, Notice};
@@ -76,27 +75,28 @@ impl Site {
             self.require_stored(package).await?;
         }
         let job = delivery.lease.job;
-        let (verdict, failure) = match &delivery.outcome {
-            Outcome::Judged(report) => {
-                let failure =
-                    (report.verdict == Verdict::JudgeError).then(|| report.message.clone());
-                (Some(report.verdict.to_string()), failure)
-            }
-            Outcome::Failed { message } => (None, Some(message.clone())),
-            _ => (None, None),
-        };
-        self.store.deliver(delivery).await?;
+        let failure = delivery.outcome.judge_error().map(str::to_owned);
+        let verdict = self.store.deliver(delivery).await?;
+        self.count_result(verdict);
+        let verdict = verdict.map(|verdict| verdict.names().0);
         match failure {
             Some(cause) => tracing::error!(%job, %worker, cause, "a job ended in a judge error"),
             None => tracing::info!(%job, %worker, verdict, "a job is done"),
         }
-        if let Some(verdict) = verdict {
-            self.metrics
-                .results
-                .get_or_create(&[("verdict", verdict)])
-                .inc();
-        }
         Ok(())
+    }
+
+    /// Takes a job back.
+    pub async fn release(&self, Release { lease, failure }: &Release) -> Result<()> {
+        self.count_result(self.store.release(lease, failure.as_deref()).await?);
+        Ok(())
+    }
+
+    pub(super) fn count_result(&self, verdict: Option<Verdict>) {
+        if let Some(verdict) = verdict {
+            let label = [("verdict", verdict.to_string())];
+            self.metrics.results.get_or_create(&label).inc();
+        }
     }
 
     async fn require_stored(&self, Package { manifest, facts }: &Package) -> Result<()> {
@@ -174,11 +174,7 @@ impl Link for LocalLink {
     }
 
     fn release(&self, release: &Release) -> Reply {
-        self.call(
-            self.site
-                .store
-                .release(&release.lease, release.failure.as_deref()),
-        )
+        self.call(self.site.release(release))
     }
 
     fn download(&self, digest: Digest, target: &mut File) -> Reply {

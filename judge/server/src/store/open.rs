@@ -92,14 +92,9 @@ impl Location {
         }
     }
 
-    /// Fails if this is a file that does not exist.
-    pub fn require_site(&self) -> problem::Result<()> {
-        match self {
-            Self::File(path) if !path.exists() => Err(self
-                .error("there is no site here")
-                .help("name its folder with --data, or its database with --database".to_owned())),
-            _ => Ok(()),
-        }
+    fn no_site(&self) -> anyhow::Error {
+        let help = "name its folder with --data, or its database with --database";
+        (self.error("there is no site here").help(help.to_owned())).into()
     }
 
     /// An error about this database.
@@ -190,9 +185,29 @@ async fn migrate(dialect: Dialect, connection: &mut AnyConnection) -> Result<()>
     })
 }
 
+async fn holds_a_site(dialect: Dialect, connection: &mut AnyConnection) -> sqlx::Result<bool> {
+    let sql = match dialect {
+        Dialect::Sqlite => "SELECT 1 FROM sqlite_schema WHERE name = 'tallies'",
+        Dialect::Postgres => "SELECT 1 WHERE to_regclass('tallies') IS NOT NULL",
+    };
+    Ok(!sqlx::raw_sql(sql).fetch_all(connection).await?.is_empty())
+}
+
 impl Store {
     /// Opens a site, and makes it if there is none. Files on their way in go below `temp_dir`.
     pub async fn open(location: &Location, temp_dir: &Path) -> Result<Self> {
+        Self::connect(location, temp_dir, false).await
+    }
+
+    /// Opens a site that exists.
+    pub async fn existing(location: &Location, temp_dir: &Path) -> Result<Self> {
+        match location {
+            Location::File(path) if !path.exists() => Err(location.no_site()),
+            _ => Self::connect(location, temp_dir, true).await,
+        }
+    }
+
+    async fn connect(location: &Location, temp_dir: &Path, must_exist: bool) -> Result<Self> {
         sqlx::any::install_default_drivers();
         // Migrations take a lock of their own in PostgreSQL.
         let migrating = location.lock_file("migrating")?;
@@ -213,6 +228,13 @@ impl Store {
             .await
             .map_err(|_| unusable(&"it does not answer"))?;
         let mut connection = connected.map_err(|error| unusable(&error))?;
+        if must_exist
+            && !holds_a_site(dialect, &mut connection)
+                .await
+                .map_err(|error| unusable(&error))?
+        {
+            return Err(location.no_site());
+        }
         migrate(dialect, &mut connection)
             .await
             .map_err(|error| unusable(&error))?;

@@ -144,16 +144,16 @@ pub(super) async fn add_version(
     package: &Package,
     origin: Origin,
     task: Option<TaskId>,
-    is_sound: bool,
+    may_replace: bool,
 ) -> Result<(u32, bool)> {
     let is_wanted = match lock(tx, problem).await? {
         None => true,
         // What an admin uploaded or added is not replaced behind their back.
-        Some(current) if origin == Origin::Folder => {
+        Some(current) if may_replace && origin == Origin::Folder => {
             let sql = "SELECT origin FROM versions WHERE id = $1";
             tx.one::<(Json<Origin>,)>(sql, args![current]).await?.0.0 == Origin::Folder
         }
-        Some(_) => is_sound,
+        Some(_) => may_replace,
     };
     let sql = "INSERT INTO versions (problem_id, number, manifest, origin, task_id, created, facts)
         VALUES ($1, (SELECT COALESCE(MAX(number), 0) + 1 FROM versions WHERE problem_id = $1),

@@ -3,6 +3,7 @@
 //! A new job's turn is one after its owner's last, and no earlier than the turn being served. So
 //! users alternate, however much one of them has waiting. Rejudges share one owner.
 
+use engine::Verdict;
 use problem::LanguageId;
 
 use super::session::{Json, Session, args};
@@ -17,11 +18,14 @@ use crate::model::{
 const LEASE_MS: i64 = 20_000;
 const NOBODY: UserId = UserId(0);
 
-/// The turn for a job of the owner `$1`.
+/// The turn for a job of the owner `$1`. The turn being served is that of the next job to be given
+/// out. Neither a job that runs for long nor one that no worker can do holds it back.
 const NEXT_TURN: &str = "(SELECT MAX(turn) FROM (
     SELECT COALESCE(
-        (SELECT turn FROM jobs WHERE lease IS NOT NULL ORDER BY turn LIMIT 1),
-        (SELECT turn FROM jobs WHERE lease IS NULL ORDER BY turn + 0 LIMIT 1), 0) AS turn
+        (SELECT turn FROM jobs WHERE lease IS NULL AND turn + 0 >= COALESCE(
+            (SELECT turn FROM jobs WHERE lease IS NOT NULL ORDER BY turn LIMIT 1), 0)
+            ORDER BY turn + 0 LIMIT 1),
+        (SELECT turn FROM jobs WHERE lease IS NOT NULL ORDER BY turn DESC LIMIT 1), 0) AS turn
     UNION ALL SELECT (SELECT turn + 1 FROM jobs WHERE owner = $1 ORDER BY turn DESC LIMIT 1)) turns)";
 
 const UNLEASED: &str =
@@ -181,7 +185,8 @@ impl Store {
     }
 
     /// Puts a job back in its place. A try that failed counts, and after the last the job is JE.
-    pub async fn release(&self, lease: &Lease, failure: Option<&str>) -> Result<()> {
+    /// Gives the verdict, if that made one.
+    pub async fn release(&self, lease: &Lease, failure: Option<&str>) -> Result<Option<Verdict>> {
         let sql = format!(
             "UPDATE jobs SET {UNLEASED}, tries = tries - $3
             WHERE id = $1 AND lease = $2 AND tries - $3 < $4 RETURNING submission_id, task_id"
@@ -196,39 +201,73 @@ impl Store {
         if let Some(subject) = released {
             self.announce(subject);
             self.notices.send(Notice::Queued);
-            return Ok(());
+            return Ok(None);
         }
         let message = format!(
             "given up after {MOST_TRIES} tries; on the last, {}",
             failure.unwrap_or_default()
         );
-        self.deliver(Delivery {
+        let delivery = Delivery {
             lease: lease.clone(),
-            outcome: Outcome::Failed { message },
+            outcome: Outcome::Failed {
+                message: message.clone(),
+            },
             package: None,
-        })
-        .await
+        };
+        let verdict = self.deliver(delivery).await?;
+        tracing::error!(job = %lease.job, cause = message, "a job ended in a judge error");
+        Ok(verdict)
     }
 
-    /// Takes back the jobs whose leases have run out, and says how many there were.
-    pub async fn sweep(&self) -> Result<usize> {
+    /// Takes back the jobs whose leases have run out, and gives what each [release](Self::release) did.
+    pub async fn sweep(&self) -> Result<Vec<Option<Verdict>>> {
         let sql = "SELECT id, lease, worker FROM jobs WHERE lease IS NOT NULL AND lease_until < {now} ORDER BY turn";
         let expired: Vec<(_, _, WorkerName)> = self.read().await?.all(sql, args![]).await?;
-        let mut count = 0;
+        let mut verdicts = Vec::new();
         for (job, key, worker) in expired {
             let failure = format!("the worker {worker} fell silent");
             match self.release(&Lease { job, key }, Some(&failure)).await {
-                Ok(()) => count += 1,
+                Ok(verdict) => verdicts.push(verdict),
                 Err(Fault::Conflict(_)) => {}
                 Err(other) => return Err(other),
             }
         }
-        Ok(count)
+        Ok(verdicts)
     }
 
     /// Queues a problem's submissions, or one of them, for this version. One that is already
     /// queued for it stays as it is. Says how many were queued.
     pub async fn rejudge(
+        &self,
+        problem: ProblemId,
+        version: &Version,
+        only: Option<SubmissionId>,
+    ) -> Result<u64> {
+        let count = self.requeue(problem, version, only).await?;
+        self.catch_up(problem, version.id, only).await?;
+        Ok(count)
+    }
+
+    /// Moves jobs on from a version that was replaced while they were being queued. A rejudge that
+    /// came in between has missed them.
+    pub(super) async fn catch_up(
+        &self,
+        problem: ProblemId,
+        mut used: VersionId,
+        only: Option<SubmissionId>,
+    ) -> Result<()> {
+        loop {
+            let sql = "SELECT version_id FROM problems WHERE id = $1";
+            let (current,) = self.read().await?.one(sql, args![problem]).await?;
+            if std::mem::replace(&mut used, current) == current {
+                return Ok(());
+            }
+            self.requeue(problem, &self.version(current).await?, only)
+                .await?;
+        }
+    }
+
+    async fn requeue(
         &self,
         problem: ProblemId,
         version: &Version,

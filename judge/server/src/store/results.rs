@@ -16,7 +16,7 @@ async fn record(
     version: Option<VersionId>,
     worker: Option<WorkerName>,
     outcome: Outcome,
-) -> Result<()> {
+) -> Result<Verdict> {
     let report = match outcome {
         Outcome::Judged(report) => report,
         Outcome::Failed { message } | Outcome::Refused { message } => {
@@ -53,12 +53,13 @@ async fn record(
     if perfect != was_perfect {
         standings::count_change(tx, user, problem, submission, report.is_perfect()).await?;
     }
-    Ok(())
+    Ok(report.verdict)
 }
 
 impl Store {
-    /// Ends a job with its outcome, unless its lease was given away.
-    pub async fn deliver(&self, delivery: Delivery) -> Result<()> {
+    /// Ends a job with its outcome, unless its lease was given away. Gives the verdict, if the job
+    /// was a submission's.
+    pub async fn deliver(&self, delivery: Delivery) -> Result<Option<Verdict>> {
         let Delivery {
             lease,
             outcome,
@@ -66,23 +67,28 @@ impl Store {
         } = delivery;
         let mut tx = self.begin().await?;
         let sql = "DELETE FROM jobs WHERE id = $1 AND lease = $2
-            RETURNING submission_id, task_id, version_id, worker";
+            RETURNING submission_id, task_id, version_id, worker, manifest, needs";
         let job = tx
             .maybe(sql, args![lease.job, lease.storable_key()])
             .await?;
-        let (submission, task, version, worker) = job.ok_or_else(lost_lease)?;
-        let mut is_queued_again = false;
+        let (submission, task, version, worker, manifest, needs) = job.ok_or_else(lost_lease)?;
+        let (mut verdict, mut is_queued_again) = (None, false);
         if let Some(submission) = submission {
-            record(&mut tx, submission, version, worker, outcome).await?;
+            verdict = Some(record(&mut tx, submission, version, worker, outcome).await?);
         } else if let Some(task) = task {
-            is_queued_again = !tasks::finish(&mut tx, task, version, outcome, package).await?;
+            let basis = tasks::Basis {
+                version,
+                manifest,
+                needs,
+            };
+            is_queued_again = !tasks::finish(&mut tx, task, basis, outcome, package).await?;
         }
         tx.commit().await?;
         self.announce((submission, task));
         if is_queued_again {
             self.notices.send(Notice::Queued);
         }
-        Ok(())
+        Ok(verdict)
     }
 
     /// Every result that a submission has had, the latest first, uncensored.

@@ -105,6 +105,8 @@ impl Store {
         standings::count_attempt(&mut tx, user, problem).await?;
         tx.commit().await?;
         self.notices.send(Notice::Queued);
+        // It is stored by now, so it must be acknowledged whatever comes of this.
+        let _ = self.catch_up(problem, version.id, Some(id)).await;
         Ok(id)
     }
 

@@ -31,12 +31,41 @@ pub struct NewTask<'a> {
     pub rate: Option<&'a Rate>,
 }
 
+/// What a task's job started from.
+pub(super) struct Basis {
+    pub version: Option<VersionId>,
+    pub manifest: Digest,
+    pub needs: Needs,
+}
+
+/// Whether files that came in later have overtaken those that this task prepared.
+async fn is_overtaken(
+    tx: &mut Session,
+    (problem, task): (ProblemId, TaskId),
+    origin: Origin,
+    manifest: Digest,
+) -> Result<bool> {
+    let found: Option<(ProblemId,)> = match origin {
+        Origin::Folder => {
+            let sql = "SELECT id FROM problems WHERE id = $1 AND COALESCE(folder_digest, '') <> $2";
+            tx.maybe(sql, args![problem, manifest]).await?
+        }
+        Origin::Upload => {
+            let sql = "SELECT p.id FROM problems p JOIN versions v ON v.id = p.version_id
+                WHERE p.id = $1 AND v.task_id > $2 AND v.origin = $3";
+            tx.maybe(sql, args![problem, task, Json(origin)]).await?
+        }
+        Origin::AddedTest => None,
+    };
+    Ok(found.is_some())
+}
+
 /// Stores a task's outcome, and the version that it made. If it added a test to a version that is
 /// no longer the current one, it is queued again instead, and this returns false.
 pub(super) async fn finish(
     tx: &mut Session,
     task: TaskId,
-    base: Option<VersionId>,
+    basis: Basis,
     mut outcome: Outcome,
     package: Option<Package>,
 ) -> Result<bool> {
@@ -50,22 +79,28 @@ pub(super) async fn finish(
     match (&mut outcome, package, origin) {
         (Outcome::Revised(revised), Some(package), Some(origin)) => {
             let current = problems::lock(tx, problem).await?;
-            if let Some(id) = current.filter(|_| origin == Origin::AddedTest && current != base) {
+            if let Some(id) =
+                current.filter(|_| origin == Origin::AddedTest && current != basis.version)
+            {
                 let version = problems::version(tx, id).await?;
-                let (manifest, needs) = (version.manifest, &version.facts.answering_needs);
+                // The first job asked for the validators only if a worker had them.
+                let needs = &Needs(&basis.needs.0 | &version.facts.judging_needs.0);
                 let job = NewJob {
                     submission: None,
                     task: Some(task),
                     version: current,
-                    manifest,
+                    manifest: version.manifest,
                     owner,
                     needs,
                 };
                 return queue::add(tx, job).await.map(|()| false);
             }
             let is_sound = revised.verified.as_ref().is_none_or(|report| report.ok);
+            let may_replace =
+                is_sound && !is_overtaken(tx, (problem, task), origin, basis.manifest).await?;
             let added =
-                problems::add_version(tx, problem, &package, origin, Some(task), is_sound).await?;
+                problems::add_version(tx, problem, &package, origin, Some(task), may_replace)
+                    .await?;
             (revised.version, revised.current) = (Some(added.0), added.1);
         }
         (Outcome::Revised(_), ..) => {
@@ -74,8 +109,8 @@ pub(super) async fn finish(
         // The next reading of the folder tries again.
         (.., Some(Origin::Folder)) => {
             tx.run(
-                "UPDATE problems SET folder_digest = NULL WHERE id = $1",
-                args![problem],
+                "UPDATE problems SET folder_digest = NULL WHERE id = $1 AND folder_digest = $2",
+                args![problem, basis.manifest],
             )
             .await?;
         }

@@ -37,6 +37,12 @@ impl std::fmt::Display for HostFailure {
     }
 }
 
+fn is_workers_own(error: &anyhow::Error) -> bool {
+    error.is::<Trouble>()
+        || error.is::<HostFailure>()
+        || (error.downcast_ref::<problem::Error>()).is_some_and(|error| error.is_hosts_fault)
+}
+
 fn download(held: &Held, link: &dyn Link, digest: Digest, file: &mut File) -> Result<()> {
     Ok(held.insist(|| {
         let emptied = file.set_len(0).and_then(|()| file.rewind());
@@ -99,7 +105,7 @@ impl<'a> Job<'a> {
         );
         let (outcome, package) = match done {
             Ok(done) => done,
-            Err(error) if error.is::<Trouble>() || error.is::<HostFailure>() => return Err(error),
+            Err(error) if is_workers_own(&error) => return Err(error),
             Err(error) => {
                 let refusal = error.downcast_ref().map(|Refusal(error)| error);
                 let mistake = refusal.or(error.downcast_ref()).filter(|_| is_admins);

@@ -10,12 +10,12 @@ mod revise;
 mod trial;
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use engine::{Engine, Isolation, Verdict, interrupt, lock};
+use engine::{Engine, Isolation, interrupt, lock};
 use problem::{Error, Size};
 
 use crate::model::{Assignment, Delivery, Needs, Offer, Outcome, RELEASE, Release, Work};
@@ -55,6 +55,8 @@ pub struct Worker<'a> {
     sharers: Arc<AtomicUsize>,
     /// Whether a job has just failed through this host's fault.
     has_failed: AtomicBool,
+    /// How many submissions in a row have ended in JE here.
+    judge_errors: AtomicU32,
 }
 
 /// No trouble of the worker's own can have made a program pass.
@@ -100,6 +102,7 @@ impl<'a> Worker<'a> {
             slot_freed: Condvar::new(),
             sharers: Arc::default(),
             has_failed: AtomicBool::new(false),
+            judge_errors: AtomicU32::new(0),
         })
     }
 
@@ -148,7 +151,7 @@ impl<'a> Worker<'a> {
         let mut reconnecting = Backoff::up_to(Duration::from_secs(5));
         let mut resting = Backoff::up_to(Duration::from_secs(30));
         let (mut is_connected, mut has_complained) = (false, false);
-        let mut last_failure = Instant::now();
+        let (mut last_failure, mut rested_for) = (Instant::now(), 0);
         while self.wait_for_fewer_than(self.setup.slots.get()) {
             // A broken host must not use up the tries of the whole queue.
             if self.has_failed.swap(false, Relaxed) {
@@ -157,6 +160,12 @@ impl<'a> Worker<'a> {
                 }
                 pause(resting.step() + Duration::from_millis(200));
                 last_failure = Instant::now();
+                continue;
+            }
+            // The same for JEs; but the problem may be their cause, so these rests stay short.
+            let judge_errors = self.judge_errors.load(Relaxed);
+            if judge_errors > std::mem::replace(&mut rested_for, judge_errors) {
+                pause(Duration::from_millis(125) * (1 << judge_errors.min(5)));
                 continue;
             }
             if self.cache.is_disk_full() {
@@ -298,26 +307,33 @@ impl<'a> Worker<'a> {
                 self.has_failed.store(true, Relaxed);
                 fail(format!("{error:#}"))
             }
-            // It may have been this host, or this moment.
-            Ok(Delivery {
-                outcome: Outcome::Judged(report),
-                ..
-            }) if report.verdict == Verdict::JudgeError
-                && assignment.tries == 1
-                && matches!(assignment.work, Work::Judge { .. }) =>
-            {
-                fail(report.message)
-            }
-            Ok(delivery) => match held.insist(|| link.deliver(&delivery)) {
-                Err(Trouble::Refused(why)) => {
-                    fail(format!("the server did not take the result: {why}"))
-                }
-                reply => reply,
+            Ok(delivery) => match self.note_result(assignment, &delivery.outcome) {
+                // It may have been this host, or this moment.
+                Some(cause) if assignment.tries == 1 => fail(cause.into()),
+                _ => match held.insist(|| link.deliver(&delivery)) {
+                    Err(Trouble::Refused(why)) => {
+                        fail(format!("the server did not take the result: {why}"))
+                    }
+                    reply => reply,
+                },
             },
         };
         if let Err(trouble) = reply {
             tracing::warn!(job = %held.lease.job, cause = trouble.to_string(), "a result is discarded");
         }
+    }
+
+    /// Counts a submission's result, and gives the cause if it is JE.
+    fn note_result<'o>(&self, assignment: &Assignment, outcome: &'o Outcome) -> Option<&'o str> {
+        if !matches!(assignment.work, Work::Judge { .. }) {
+            return None;
+        }
+        let cause = outcome.judge_error();
+        match cause {
+            Some(_) => drop(self.judge_errors.fetch_add(1, Relaxed)),
+            None => self.judge_errors.store(0, Relaxed),
+        }
+        cause
     }
 
     /// Does a job again if the worker's own state may have had a say in its outcome.

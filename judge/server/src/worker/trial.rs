@@ -32,7 +32,10 @@ fn unzipped_size(bytes: &[u8]) -> Option<u64> {
 /// An input of the user's, with nothing of a secret test's beside it.
 fn own_test(problem: &Problem, input: &str) -> Test {
     let mut test = problem.loose_test(input.as_bytes().to_vec().into());
-    Arc::make_mut(&mut test.settings).files.clear();
+    let sample = problem.tests.iter().find(|test| test.name.is_sample());
+    let settings = Arc::make_mut(&mut test.settings);
+    settings.files.clear();
+    settings.args = sample.map_or_else(Vec::new, |sample| sample.settings.args.clone());
     test
 }
 
@@ -67,6 +70,7 @@ impl Job<'_> {
                 Ok(source) if source.is_outputs() != is_outputs => {
                     Err("outputs must not be named like programs".into())
                 }
+                Err(error) if error.is_hosts_fault => return Err(error.into()),
                 read => read.map_err(|error| error.to_string()),
             },
         )

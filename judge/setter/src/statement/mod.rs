@@ -42,10 +42,7 @@ impl Markdown {
             Markup::Html => html::convert(&text).map_err(|cause| Error::in_file(path, cause))?,
             _ => text,
         };
-        for event in parse(&converted.text) {
-            let Event::Start(Tag::Image { dest_url, .. }) = event else {
-                continue;
-            };
+        for dest_url in image_addresses(&converted.text) {
             match image(&folder, &dest_url) {
                 Some(found) => converted.files.push(found),
                 None if dest_url.contains(':') => {}
@@ -79,6 +76,24 @@ impl Markdown {
 
 fn parse(markdown: &str) -> Parser<'_> {
     Parser::new_ext(markdown, Options::ENABLE_MATH | Options::ENABLE_TABLES)
+}
+
+/// Those of a text's images, whether they are written in Markdown or as HTML.
+fn image_addresses(markdown: &str) -> Vec<String> {
+    let address = |event| match event {
+        Event::Start(Tag::Image { dest_url, .. }) => Some(dest_url.into_string()),
+        _ => None,
+    };
+    let tags: String = parse(markdown)
+        .filter_map(|event| match event {
+            Event::Html(tags) | Event::InlineHtml(tags) => Some(tags.into_string()),
+            _ => None,
+        })
+        .collect();
+    let of_tags = (!tags.is_empty()).then(|| html::convert(&tags).ok());
+    let of_tags = of_tags.flatten().unwrap_or_default();
+    let events = parse(markdown).chain(parse(&of_tags));
+    events.filter_map(address).collect()
 }
 
 /// The file in or below `folder` that `name` means, with one of these endings written or left out.

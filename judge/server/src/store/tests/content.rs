@@ -169,6 +169,44 @@ pub async fn versions_replace_only_what_they_may(scene: &Scene) {
     assert_eq!(store.revisions(scene.problem).await.unwrap().len(), 2);
 }
 
+pub async fn a_slow_task_does_not_undo_a_later_one(scene: &Scene) {
+    for origin in [Origin::Folder, Origin::Upload] {
+        let mut jobs = Vec::new();
+        for title in ["Old", "New"].map(|age| format!("{age} {origin:?}")) {
+            let task = NewTask {
+                user: None,
+                problem: scene.problem,
+                version: None,
+                manifest: package(&title).manifest,
+                needs: Needs::default(),
+                work: Work::Prepare { origin },
+                rate: None,
+            };
+            scene.store.add_task(task).await.unwrap();
+            jobs.push((scene.claim().await, title));
+        }
+        for (job, title) in jobs.iter().rev() {
+            finish(scene, job, title, true).await;
+        }
+        assert_eq!(scene.current(scene.problem).await.facts.title, jobs[1].1);
+    }
+}
+
+pub async fn only_a_site_is_opened_as_one(scene: &Scene) {
+    let folder = scene.folder.path();
+    let url = scene
+        .postgres
+        .as_ref()
+        .map(|server| server.database("other"));
+    std::fs::write(folder.join("judge.db"), "").unwrap();
+    let empty = Location::new(folder, url.as_deref()).unwrap();
+    for _ in 0..2 {
+        let refusal = Store::existing(&empty, folder).await.err().unwrap();
+        assert!(refusal.to_string().contains("there is no site here"));
+    }
+    Store::existing(&scene.location, folder).await.unwrap();
+}
+
 pub async fn a_test_is_added_to_the_latest_version(scene: &Scene) {
     let work = Work::AddTest {
         input: Digest::of(b""),

@@ -36,12 +36,13 @@ macro_rules! on_both {
 }
 
 on_both! {
-    queue: users_take_turns, a_worker_gets_only_what_it_can_do, workers_never_share_a_job,
+    queue: users_take_turns, a_long_job_does_not_stop_the_turns, a_job_follows_a_version_that_came_meanwhile, a_worker_gets_only_what_it_can_do, workers_never_share_a_job,
         a_late_result_is_discarded, tries_are_bounded, rejudging_twice_is_harmless,
         a_new_version_takes_the_lease_away, notices_reach_those_who_wait;
     records: names_differ_by_more_than_case, tokens_end, rates_are_limits,
         standings_follow_results, concurrent_results_add_up, lists_filter_and_page;
     content: files_come_back_whole, problems_are_listed_naturally, versions_replace_only_what_they_may,
+        a_slow_task_does_not_undo_a_later_one, only_a_site_is_opened_as_one,
         a_test_is_added_to_the_latest_version, a_copy_is_whole, a_later_release_is_refused;
 }
 
@@ -51,7 +52,7 @@ struct Scene {
     location: Location,
     problem: ProblemId,
     folder: TempDir,
-    _postgres: Option<Postgres>,
+    postgres: Option<Postgres>,
 }
 
 const NO_LIMIT: Rate = Rate {
@@ -114,7 +115,7 @@ impl Scene {
             location,
             problem: ProblemId(0),
             folder,
-            _postgres: postgres,
+            postgres,
         };
         scene.problem = scene.add_problem("sum", "A + B").await;
         scene
@@ -217,7 +218,7 @@ impl Scene {
     async fn let_leases_run_out(&self) -> usize {
         self.sql("UPDATE jobs SET lease_until = lease_until - 30000")
             .await;
-        self.store.sweep().await.unwrap()
+        self.store.sweep().await.unwrap().len()
     }
 
     /// Each of a submission's results, the latest first: its verdict, and whether it counts.

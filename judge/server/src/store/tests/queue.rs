@@ -22,6 +22,42 @@ pub async fn users_take_turns(scene: &Scene) {
     assert_eq!(scene.store.backlog().await.unwrap(), (0, 0));
 }
 
+pub async fn a_long_job_does_not_stop_the_turns(scene: &Scene) {
+    let (eager, late) = (scene.user("eager").await, scene.user("late").await);
+    for number in 1..=8 {
+        scene.submit(&eager, &format!("e{number}")).await;
+    }
+    scene.claim().await;
+    for _ in 0..4 {
+        scene.judge(Accepted).await;
+    }
+    for number in 1..=3 {
+        scene.submit(&late, &format!("l{number}")).await;
+    }
+    let mut order = Vec::new();
+    for _ in 0..6 {
+        order.push(scene.judge(Accepted).await);
+    }
+    assert_eq!(order.join(" "), "e6 l1 e7 l2 e8 l3");
+}
+
+pub async fn a_job_follows_a_version_that_came_meanwhile(scene: &Scene) {
+    let (store, problem) = (&scene.store, scene.problem);
+    let (user, outdated) = (scene.user("user").await, scene.current(problem).await);
+    scene.add_problem("sum", "Harder").await;
+    let program = Program {
+        language: LanguageId::new("c"),
+        files: Files::new(),
+    };
+    store
+        .submit(user.id, problem, &outdated, &program, &NO_LIMIT)
+        .await
+        .unwrap();
+    assert_eq!(scene.claim().await.manifest, package("Harder").manifest);
+    store.rejudge(problem, &outdated, None).await.unwrap();
+    assert_eq!(scene.claim().await.manifest, package("Harder").manifest);
+}
+
 pub async fn a_worker_gets_only_what_it_can_do(scene: &Scene) {
     let user = scene.user("user").await;
     for language in ["rust", "c", "java"] {
@@ -84,7 +120,7 @@ pub async fn a_late_result_is_discarded(scene: &Scene) {
         .sql("UPDATE jobs SET lease_until = lease_until - 30000")
         .await;
     store.renew(&slow.lease, None).await.unwrap();
-    assert_eq!(store.sweep().await.unwrap(), 0);
+    assert_eq!(store.sweep().await.unwrap(), []);
     assert_eq!(scene.let_leases_run_out().await, 1);
     assert_eq!(
         store.submission(id).await.unwrap().head.status,
@@ -93,8 +129,8 @@ pub async fn a_late_result_is_discarded(scene: &Scene) {
     let quick = scene.claim().await;
     for late in [
         store.renew(&slow.lease, None).await,
-        store.release(&slow.lease, None).await,
-        store.deliver(judged(&slow, WrongAnswer)).await,
+        store.release(&slow.lease, None).await.map(drop),
+        store.deliver(judged(&slow, WrongAnswer)).await.map(drop),
     ] {
         assert!(matches!(late, Err(Fault::Conflict(_))));
     }

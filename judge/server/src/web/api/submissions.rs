@@ -2,7 +2,8 @@
 
 use axum::Json;
 use axum::extract::State;
-use serde::{Deserialize, Serialize};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -13,7 +14,7 @@ use crate::model::{
     Bytes, Files, Filter, Page, ResultView, SubmissionId, SubmissionSummary, SubmissionView,
     TaskId, TaskView,
 };
-use crate::site::{CheckRequest, Draft, LARGEST_FILES};
+use crate::site::{CheckRequest, Draft, LARGEST_FILES, MOST_FILES};
 use crate::web::Here;
 
 /// Room for the largest submission in base64.
@@ -30,20 +31,72 @@ pub fn routes() -> Routes {
         .routes(routes!(task))
 }
 
-#[derive(Deserialize, ToSchema)]
-struct NewSubmission {
-    /// The problem's name.
-    problem: String,
-    #[serde(flatten)]
-    program: Draft,
+/// A request with the fields of a [`Draft`] and one more. `serde(flatten)` would hold all of an
+/// unknown field in memory, at forty times its size.
+macro_rules! with_program {
+    ($name:ident { #[doc = $doc:literal] $field:ident: $($type:tt)+ }) => {
+        #[derive(Deserialize, ToSchema)]
+        struct $name {
+            #[doc = $doc]
+            $field: $($type)+,
+            /// The ID of its language, or `output` for the outputs to an output-only problem. With
+            /// `files` it may be left out, and is then told from their names.
+            language: Option<String>,
+            /// The text of a program of one file.
+            source: Option<String>,
+            /// Or else its files by their relative paths, each in base64.
+            #[schema(value_type = Option<std::collections::BTreeMap<String, Bytes>>)]
+            files: Option<FewFiles>,
+        }
+
+        impl $name {
+            fn parts(self) -> (Draft, $($type)+) {
+                let draft = Draft {
+                    language: self.language,
+                    source: self.source,
+                    files: self.files.map(|files| files.0),
+                };
+                (draft, self.$field)
+            }
+        }
+    };
 }
 
-#[derive(Deserialize, ToSchema)]
-struct NewTry {
-    #[serde(flatten)]
-    program: Draft,
+with_program!(NewSubmission {
+    /// The problem's name.
+    problem: String
+});
+
+with_program!(NewTry {
     /// An input to run on, instead of the samples.
-    input: Option<String>,
+    input: Option<String>
+});
+
+/// Files, of which no more are read than it takes to tell that they are too many.
+#[derive(Default)]
+struct FewFiles(Files);
+
+impl<'de> Deserialize<'de> for FewFiles {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for FewFiles {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a map from paths to base64")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((path, contents)) = map.next_entry()? {
+            if self.0.len() <= MOST_FILES {
+                self.0.insert(path, contents);
+            }
+        }
+        Ok(self)
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -79,9 +132,8 @@ async fn submit(
     AsUser(user): AsUser,
     Sent(sent): Sent<NewSubmission, LARGEST>,
 ) -> Made {
-    site.submit(&user, &sent.problem, sent.program)
-        .await
-        .map(created)
+    let (draft, problem) = sent.parts();
+    site.submit(&user, &problem, draft).await.map(created)
 }
 
 /// A submission: how far it is, and when it is done the fields of `judge run --json`
@@ -143,7 +195,8 @@ async fn try_program(
     At(slug): At<String>,
     Sent(sent): Sent<NewTry, LARGEST>,
 ) -> Made {
-    site.try_program(&user, &slug, sent.program, sent.input)
+    let (draft, input) = sent.parts();
+    site.try_program(&user, &slug, draft, input)
         .await
         .map(created)
 }

@@ -107,10 +107,7 @@ async fn release(
     _: AsWorker,
     Sent(sent): Sent<Release, LARGEST_REPORT>,
 ) -> Result<StatusCode> {
-    site.store
-        .release(&sent.lease, sent.failure.as_deref())
-        .await
-        .map(no_content)
+    site.release(&sent).await.map(no_content)
 }
 
 /// A stored file, by its hash

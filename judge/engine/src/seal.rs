@@ -1,0 +1,45 @@
+//! Tells whether the files of a folder in the cache still are as they were written.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use crate::cache::Key;
+
+/// Holds a hash, and then the names of the files that it covers, with a zero byte before each.
+pub const SEAL: &str = ".judge-seal";
+
+/// The seal of these files as they are now.
+pub fn of(folder: &Path, names: &[PathBuf]) -> io::Result<Vec<u8>> {
+    let (mut key, mut list) = (Key::default(), Vec::new());
+    for name in names {
+        let (path, mut hasher) = (folder.join(name), blake3::Hasher::new());
+        let file = path.symlink_metadata()?;
+        if file.is_file() {
+            hasher.update_reader(File::open(path)?)?;
+        }
+        key.add_path(name)
+            .add(file.permissions().mode().to_le_bytes())
+            .add(hasher.finalize().as_bytes());
+        list.push(0);
+        list.extend(name.as_os_str().as_bytes());
+    }
+    Ok([key.name().into_bytes(), list].concat())
+}
+
+/// Fails if the host is too short of something to tell.
+pub fn is_intact(folder: &Path) -> io::Result<bool> {
+    let compare = || {
+        let seal = fs::read(folder.join(SEAL))?;
+        let names = seal.split(|&byte| byte == 0).skip(1);
+        let names: Vec<_> = names.map(|name| OsStr::from_bytes(name).into()).collect();
+        Ok(of(folder, &names)? == seal)
+    };
+    match compare() {
+        Err(error) if !problem::is_shortage(&error) => Ok(false),
+        compared => compared,
+    }
+}
