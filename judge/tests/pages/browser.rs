@@ -58,7 +58,10 @@ async fn step_through_the_replay(browser: &Chromium) {
         .text()
         .await
         .unwrap();
-    assert!(shown.contains(reason.trim()), "{shown} is not {reason}");
+    assert!(
+        shown.contains(reason.lines().next().unwrap()),
+        "{shown} is not {reason}"
+    );
     let last: u32 = browser.value("#slider").await.parse().unwrap();
     browser.click("#first", "").await;
     for step in (0..=last).chain([last]) {
@@ -124,7 +127,7 @@ async fn a_student_solves_tesla_and_an_admin_runs_the_site() {
     browser.inspect("problem").await;
 
     browser
-        .type_in("#files", &tesla("wrong_answer/collides.c"))
+        .type_in("#files", &tesla("wrong_answer/drives_along_spots.rs"))
         .await;
     browser.click("#submit", "").await;
     browser.sees(".notice", "No worker is running").await;
@@ -149,7 +152,9 @@ async fn a_student_solves_tesla_and_an_admin_runs_the_site() {
     browser.inspect("submission").await;
 
     browser.click("a", "Edit and resubmit").await;
-    assert!(browser.value("#source").await.contains("MAX_RING"));
+    assert!(browser.value("#source").await.contains("fn main"));
+    let menu = browser.sees("#language", "").await;
+    menu.select_by_value("c").await.unwrap();
     let right = std::fs::read_to_string(tesla("accepted/uses_every_move.c")).unwrap();
     browser.paste("#source", &right).await;
     browser

@@ -126,7 +126,7 @@ impl Chromium {
                     return element;
                 }
             }
-            if start.elapsed() > Duration::from_secs(120) {
+            if start.elapsed() > Duration::from_secs(60) {
                 let page = self.script("return document.body.innerText").await;
                 panic!("no {selector} with {phrase:?} in {page}");
             }

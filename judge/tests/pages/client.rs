@@ -1,7 +1,7 @@
 //! A browser without scripts, and a site with people on it.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Cursor, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 
 use crate::common::site::{Answer, Api, PASSWORD, Process, Site, eventually};
@@ -51,9 +51,8 @@ pub fn multipart(csrf: &str, fields: Fields, files: Files) -> Vec<u8> {
 
 /// A package of a sum, with a right and a wrong solution.
 pub fn package() -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let wrong = crate::common::SUM_C.replace("a + b", "a - b");
-    for (name, text) in [
+    crate::common::zipped::zip_of([
         ("problem.toml", "title = \"Two numbers\"\n"),
         ("statement.md", "Print $a + b$.\n"),
         ("tests/sample/1.in", "1 2\n"),
@@ -62,11 +61,7 @@ pub fn package() -> Vec<u8> {
         ("tests/secret/1.ans", "11\n"),
         ("submissions/accepted/sum.c", crate::common::SUM_C),
         ("submissions/wrong_answer/minus.c", &wrong),
-    ] {
-        (zip.start_file(name, zip::write::SimpleFileOptions::default())).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
+    ])
 }
 
 impl Answer {
