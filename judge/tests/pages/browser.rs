@@ -241,7 +241,7 @@ async fn the_editor_serves_a_keyboard_and_loses_nothing() {
         browser.click("#own-input summary", "").await;
         browser.type_in("#input", "50 8").await;
         browser.click("#try-input", "").await;
-        browser.sees("#trial samp", "42").await;
+        browser.sees("#trial pre samp", "42").await;
     })
     .await;
     browser.inspect("own-input").await;
