@@ -29,6 +29,18 @@ const WORDS: [(&str, &str, &str); 7] = [
     ("{bytewise}", "", "COLLATE \"C\""),
 ];
 
+/// SQLite's planner looks at the value of a bare `= $1`, and then plans the statement anew for each
+/// use. That took a third of its time.
+fn with_opaque_values(sql: &str) -> String {
+    let mut pieces = sql.split("= $");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |sql, piece| {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = &piece[..piece.len() - rest.len()];
+        sql + "= ifnull($" + number + ", NULL)" + rest
+    })
+}
+
 impl Dialect {
     /// The statement with each word in braces spelled out.
     pub fn spell(self, sql: &str) -> String {
@@ -45,7 +57,10 @@ impl Dialect {
                 );
             }
         }
-        sql
+        match self {
+            Self::Sqlite => with_opaque_values(&sql),
+            Self::Postgres => sql,
+        }
     }
 
     /// What each new connection is told.

@@ -134,18 +134,17 @@ impl Store {
         let sql = "UPDATE jobs
             SET lease = $2, lease_until = {now} + $3, worker = $4, instance = $5, tries = tries + 1
             WHERE id = (SELECT id FROM jobs WHERE lease IS NULL AND needs = $1 ORDER BY turn, id LIMIT 1 {skip})
-            RETURNING id, tries, manifest, submission_id, task_id";
+            RETURNING id, tries, manifest, submission_id, task_id,
+                (SELECT program FROM sources WHERE sources.submission_id = jobs.submission_id)";
         let key = crate::secret::random(16)?;
         let mut session = self.write().await?;
         for needs in doable(&mut session, &offer.languages).await? {
             let args = args![needs, &key, LEASE_MS, worker, &offer.instance];
-            let claimed: Option<(_, i64, _, _, _)> = session.maybe(sql, args).await?;
-            let Some((job, tries, manifest, submission, task)) = claimed else {
+            let claimed: Option<(_, i64, _, _, _, _)> = session.maybe(sql, args).await?;
+            let Some((job, tries, manifest, submission, task, program)) = claimed else {
                 continue;
             };
-            let work = if let Some(id) = submission {
-                let sql = "SELECT program FROM sources WHERE submission_id = $1";
-                let (Json(program),) = session.one(sql, args![id]).await?;
+            let work = if let Some(Json(program)) = program {
                 Work::Judge { program }
             } else {
                 let sql = "SELECT request FROM tasks WHERE id = $1";
