@@ -176,9 +176,10 @@ fn show_row(problem: &Problem, row: &Row, width: usize, tests_in_cell: usize) {
             Keep::Start,
             1,
         );
+        let colon = if reason.is_empty() { "" } else { ": " };
         say(format!(
             "       {}",
-            paint(DIM, format!("{test}: {reason}"))
+            paint(DIM, format!("{test}{colon}{reason}"))
         ));
     }
 }

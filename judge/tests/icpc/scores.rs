@@ -53,6 +53,23 @@ fn the_default_grader_follows_inherited_flags() {
 }
 
 #[test]
+fn an_accepted_submission_may_fail_where_the_grader_forgives_it() {
+    let forgiving = "grader_flags: accept_if_any_accepted\non_reject: continue";
+    let strict = "grader_flags: min";
+    let folder = with_groups("", "testdata.yaml", ["", forgiving, strict, strict]);
+    folder.write(
+        "p/submissions/accepted/heuristic.c",
+        sum_after("if (a == 2) a++"),
+    );
+    folder.judge("verify p").expect(
+        0,
+        &["heuristic.c gets WA on secret/x/1, which the package's grader forgives"],
+    );
+    folder.write("p/data/secret/testdata.yaml", "on_reject: continue");
+    assert_eq!(folder.verified_with("ok", false), ["accepted/heuristic.c"]);
+}
+
+#[test]
 fn a_custom_grader_gets_its_flags_and_the_results() {
     let folder = with_groups(
         "",

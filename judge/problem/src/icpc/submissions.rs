@@ -204,8 +204,19 @@ impl Package<'_> {
             let partial = promise.full_score == Some(false) && self.problem.strict_scores;
             // Without graders there is no overall verdict, only a score.
             let overall = if partial { Vec::new() } else { promise.overall };
+            // A grader may forgive failed tests, as it does where no solution is perfect.
+            let by_graders = self.problem.scored && !self.problem.strict_scores;
+            let rules = if by_graders {
+                Vec::new()
+            } else {
+                promise.rules
+            };
             return Some(Declaration {
-                promise: Promise { overall, ..promise },
+                promise: Promise {
+                    overall,
+                    rules,
+                    ..promise
+                },
                 requirements,
             });
         }

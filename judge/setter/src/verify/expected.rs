@@ -22,6 +22,16 @@ pub fn unmet(expectation: &Expectation, judgement: &Judgement) -> Option<String>
     (!met).then(|| wanted.to_owned())
 }
 
+/// Whether a submission that is filed as accepted is so only because the package forgives a failure.
+pub fn is_forgiven(expectation: &Expectation, judgement: &Judgement) -> bool {
+    let Expectation::Declared(promise) = expectation else {
+        return false;
+    };
+    promise.overall == [VerdictClass::Accepted]
+        && promise.full_score.is_none()
+        && judgement.verdict != Verdict::Accepted
+}
+
 /// How far a submission has to be judged to see whether it does what is expected.
 pub fn how_far(expectation: &Expectation, scored: bool) -> Stop {
     let Expectation::Declared(promise) = expectation else {

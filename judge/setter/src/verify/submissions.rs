@@ -5,7 +5,7 @@ use engine::{MissingTool, Options, Source, Stop};
 use problem::text::counted;
 use problem::{Format, Mode, Submission};
 
-use super::expected::{how_far, may_yet_hold, unmet};
+use super::expected::{how_far, is_forgiven, may_yet_hold, unmet};
 use super::{Row, Verified, with_help};
 use crate::Workshop;
 
@@ -84,11 +84,11 @@ pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
         }
         let test = judgement.deciding_test().map(|test| test.name.clone());
         let wanted = unmet(expectation, &judgement);
+        let place = test
+            .as_ref()
+            .map(|test| format!(" on {test}"))
+            .unwrap_or_default();
         if let Some(wanted) = &wanted {
-            let place = test
-                .as_ref()
-                .map(|test| format!(" on {test}"))
-                .unwrap_or_default();
             let score = judgement
                 .score
                 .map(|score| format!(", with a score of {score}"))
@@ -98,6 +98,11 @@ pub fn check(shop: Workshop, report: &mut Verified) -> Result<Option<String>> {
                 judgement.verdict, judgement.message
             );
             report.error(fault.trim_end_matches([':', ' ']));
+        } else if is_forgiven(expectation, &judgement) {
+            report.warning(format!(
+                "{name} gets {}{place}, which the package's grader forgives",
+                judgement.verdict
+            ));
         }
         report.submissions.push(Row {
             path: name.clone(),
