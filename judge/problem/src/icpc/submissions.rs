@@ -195,28 +195,14 @@ impl Package<'_> {
             .iter()
             .flat_map(|entry| entry.requirements.iter().cloned());
         let mut requirements: Vec<_> = usual.into_iter().chain(added).collect();
-        if let Some(promise) = legacy_promise(folder, self.problem.scored)
+        if let Some(promise) = legacy_promise(folder, &self.problem)
             .filter(|_| !by_rules || (requirements.is_empty() && !is_redefined))
         {
             // Of those that must fit the limit, only the accepted ones decide it here.
             requirements
                 .retain(|requirement| requirement.is_all_accepted() || requirement.must_be_slow());
-            let partial = promise.full_score == Some(false) && self.problem.strict_scores;
-            // Without graders there is no overall verdict, only a score.
-            let overall = if partial { Vec::new() } else { promise.overall };
-            // A grader may forgive failed tests, as it does where no solution is perfect.
-            let by_graders = self.problem.scored && !self.problem.strict_scores;
-            let rules = if by_graders {
-                Vec::new()
-            } else {
-                promise.rules
-            };
             return Some(Declaration {
-                promise: Promise {
-                    overall,
-                    rules,
-                    ..promise
-                },
+                promise,
                 requirements,
             });
         }
