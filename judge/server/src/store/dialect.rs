@@ -30,7 +30,7 @@ const WORDS: [(&str, &str, &str); 7] = [
 ];
 
 /// SQLite's planner looks at the value of a bare `= $1`, and then plans the statement anew for each
-/// use. That took a third of its time.
+/// use, which costs a third of its time.
 fn with_opaque_values(sql: &str) -> String {
     let mut pieces = sql.split("= $");
     let start = pieces.next().unwrap_or_default().to_owned();
