@@ -1,7 +1,9 @@
 //! Compares a judgement with the expectation that a submission's folder or package states.
 
+use std::collections::HashSet;
+
 use engine::{Judgement, StopPolicy, TestResult, Verdict};
-use problem::{DeclaredExpectation, Expectation, TestRule};
+use problem::{DeclaredExpectation, Expectation, Problem, TestRule};
 
 /// Returns a description of the expectation if the judgement does not meet it.
 pub fn unmet_expectation(expectation: &Expectation, judgement: &Judgement) -> Option<String> {
@@ -74,6 +76,52 @@ pub fn stop_policy(expectation: &Expectation, scored: bool) -> StopPolicy {
 pub fn depends_on_skipped_tests(expectation: &Expectation) -> bool {
     let has_requirement = |rule: &TestRule| !rule.required.is_empty() || rule.message.is_some();
     matches!(expectation, Expectation::Declared(declaration) if declaration.rules.iter().any(has_requirement))
+}
+
+fn rules_of(expectation: &Expectation) -> &[TestRule] {
+    match expectation {
+        Expectation::Declared(declaration) => &declaration.rules,
+        _ => &[],
+    }
+}
+
+/// Whether the expectation restricts the verdict of a test that was not judged.
+pub fn restricts_skipped_test(
+    expectation: &Expectation,
+    problem: &Problem,
+    judgement: &Judgement,
+) -> bool {
+    let judged = HashSet::<_>::from_iter(judgement.tests.iter().map(|test| &test.name));
+    let mut skipped = problem
+        .tests
+        .iter()
+        .filter(|test| !judged.contains(&test.name));
+    let rules = rules_of(expectation)
+        .iter()
+        .filter(|rule| !rule.permitted.is_empty());
+    let scopes = Vec::from_iter(rules.flat_map(TestRule::scopes));
+    skipped.any(|test| scopes.iter().any(|scope| test.name.is_within(scope)))
+}
+
+/// Describes what a submission got on the tests that an expectation of one rule is about.
+pub fn describe_result(expectation: &Expectation, judgement: &Judgement) -> String {
+    let rule = rules_of(expectation).first();
+    let mut tests = judgement.tests.iter();
+    let failure =
+        tests.find(|test| !test.is_perfect() && rule.is_none_or(|rule| applies_to(rule, test)));
+    let verdict = failure.map_or("AC".into(), |test| {
+        format!("{} on {}", test.verdict, test.name)
+    });
+    let scored = rule.filter(|rule| rule.score.is_some());
+    match scored.and_then(|rule| {
+        judgement
+            .groups
+            .iter()
+            .find(|group| group.name == rule.scope)
+    }) {
+        Some(group) => format!("{}, with {verdict}", group.score),
+        None => verdict,
+    }
 }
 
 fn meets_declaration(declared: &DeclaredExpectation, judgement: &Judgement) -> bool {

@@ -22,6 +22,7 @@ mod solution;
 mod spool;
 mod stress;
 mod test_data;
+mod testlib;
 mod tools;
 mod transaction;
 mod verify;

@@ -45,6 +45,11 @@ pub fn choose_names(
                 "tests/invalid/ is for inputs that the validator refuses; copy them there";
             return Err(Error::new(message));
         }
+        Some(name) if problem::OutputExample::is_example_name(name) => {
+            return Err(Error::new(format!(
+                "`{name}` is in a folder of outputs that test the checker; copy the files there"
+            )));
+        }
         Some(name)
             if naming.kind == TestKind::Sample
                 && name.contains('/')

@@ -8,16 +8,21 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use checker::Builtin;
 use engine::{
-    EngineError, Executor, InputSource, Program, RunRequest, Source, TOOL_LIMITS, Termination,
+    Blob, EngineError, Executor, InputSource, Program, RunRequest, Source, TOOL_LIMITS, Termination,
 };
 use problem::files::RootDir;
 use problem::text::{self, ExcerptFrom, excerpt};
-use problem::{Checker, Format, Problem, ProgramRef, Test, TestData, TestSettings, Validator};
+use problem::{
+    Checker, Format, GROUP_FLAG, Problem, ProgramRef, Test, TestData, TestSettings, Validator,
+};
 
 use serde::{Deserialize, Serialize};
 
 use crate::context::SetterContext;
 use crate::test_data::read_input;
+use crate::testlib::{LOG_FLAG, ToolSource, bounds_from_log};
+
+const LOG_FILE: &str = "overview.log";
 
 /// The built validators and generators.
 #[derive(Clone)]
@@ -58,11 +63,21 @@ pub enum Validity {
     Invalid(String),
 }
 
+/// The flags that a testlib validator gets after the problem's own arguments, if it takes them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TestlibFlags {
+    None,
+    Group,
+    /// The group, and a file in which to log the bounds that the input reaches.
+    GroupAndLog,
+}
+
 /// Runs validators and generators on one thread, and reuses a sandbox for each.
 pub struct ToolRunner<'a> {
     context: SetterContext<'a>,
     tools: &'a ToolSet,
     executors: HashMap<&'a ProgramRef, Executor<'a>>,
+    sources: HashMap<&'a ProgramRef, ToolSource>,
 }
 
 impl<'a> ToolRunner<'a> {
@@ -71,6 +86,7 @@ impl<'a> ToolRunner<'a> {
             context,
             tools,
             executors: HashMap::new(),
+            sources: HashMap::new(),
         }
     }
 
@@ -88,17 +104,29 @@ impl<'a> ToolRunner<'a> {
         })
     }
 
-    /// Runs every validator on a test's input.
+    /// Runs every validator on a test's input, under the limits of the test's group.
     pub fn validate(&mut self, test: &Test) -> Result<Validity> {
+        self.validate_with(test, TestlibFlags::Group)
+    }
+
+    pub fn validate_with(&mut self, test: &Test, flags: TestlibFlags) -> Result<Validity> {
+        let context = self.context;
         let SetterContext {
             problem, engine, ..
-        } = self.context;
+        } = context;
         let mut bounds = String::new();
         for validator in &problem.validation.validators {
-            let args = match validator.program.path.file_name().and_then(OsStr::to_str) {
-                Some(file_name) => validator_args(&test.settings, file_name),
-                None => &test.settings.validator_args,
-            };
+            let source = self.sources.entry(&validator.program);
+            let source = source.or_insert_with(|| ToolSource::read(context, &validator.program));
+            let mut args = own_validator_args(validator, test).to_vec();
+            let group = implied_group(problem, test, &args, source);
+            let group = group.filter(|_| flags != TestlibFlags::None);
+            if let Some(group) = group {
+                args.extend([GROUP_FLAG, group].map(String::from));
+            }
+            if flags == TestlibFlags::GroupAndLog && source.takes_log_flag() {
+                args.extend([LOG_FLAG, LOG_FILE].map(String::from));
+            }
             let (names, mut data): (Vec<_>, Vec<_>) = test
                 .settings
                 .files
@@ -113,16 +141,19 @@ impl<'a> ToolRunner<'a> {
             );
             let words = (
                 self.context.program_name(&validator.program),
-                args,
+                &args,
                 names,
                 rules,
             );
             let program = self.tools.get(&validator.program)?.1;
             match engine.remember(program, &words, &data, || {
-                self.run_validator(validator, args, test)
+                self.run_validator(validator, &args, test)
             })? {
                 Validity::Valid(printed) => bounds += &printed,
-                invalid => return Ok(invalid),
+                Validity::Invalid(mut reason) => {
+                    reason.extend(group.map(|group| format!(" (with {GROUP_FLAG} {group})")));
+                    return Ok(Validity::Invalid(reason));
+                }
             }
         }
         Ok(Validity::Valid(bounds))
@@ -147,6 +178,11 @@ impl<'a> ToolRunner<'a> {
                 .collect(),
             stdin: InputSource::Input(context.problem, &test.input),
             env: &[("CHECKER_BOUNDS", "1")],
+            copy_out: Vec::from_iter(
+                args.iter()
+                    .any(|arg| arg == LOG_FILE)
+                    .then(|| LOG_FILE.into()),
+            ),
             ..RunRequest::default()
         };
         let run = self.executor(&validator.program)?.run(&request)?;
@@ -164,7 +200,9 @@ impl<'a> ToolRunner<'a> {
         };
         let stdout = run.stdout.preview()?;
         if status == 42 || (status == 0 && validator.accepts_zero) {
-            return Ok((Validity::Valid(stdout), is_repeatable));
+            let log = run.file(LOG_FILE).map(Blob::preview).transpose()?;
+            let bounds = stdout + &bounds_from_log(&log.unwrap_or_default());
+            return Ok((Validity::Valid(bounds), is_repeatable));
         }
         let mut reason = excerpt(&(run.stderr + &stdout), ExcerptFrom::Start, 5);
         if reason.is_empty() {
@@ -252,6 +290,29 @@ pub fn validator_args<'a>(settings: &'a TestSettings, validator: &str) -> &'a [S
         .validator_args_by_name
         .get(validator)
         .unwrap_or(&settings.validator_args)
+}
+
+/// Returns the arguments that the problem itself gives a validator for a test.
+pub fn own_validator_args<'a>(validator: &Validator, test: &'a Test) -> &'a [String] {
+    match validator.program.path.file_name().and_then(OsStr::to_str) {
+        Some(file_name) => validator_args(&test.settings, file_name),
+        None => &test.settings.validator_args,
+    }
+}
+
+/// Returns the group to name to a testlib validator that asks for it, unless `args` name one.
+/// Other formats define their validators' arguments themselves.
+pub fn implied_group<'a>(
+    problem: &'a Problem,
+    test: &Test,
+    args: &[String],
+    source: &ToolSource,
+) -> Option<&'a str> {
+    let group = problem.scoring.groups.get(test.group.0)?.short_name()?;
+    let is_wanted = problem.package.format == Format::Native
+        && !args.iter().any(|arg| arg == GROUP_FLAG)
+        && source.validator_reads_group();
+    is_wanted.then_some(group)
 }
 
 /// Returns the built-in checker for a test, which may have its own.

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use engine::{JudgeReport, RunCacheMode, Verdict, lock, map_in_threads};
 use problem::text::{ExcerptFrom, excerpt, pluralize};
-use problem::{Error, Problem, Test};
+use problem::{Error, Problem, Test, Time};
 use setter::{SetterContext, Severity, SubmissionCheck, VerifyReport};
 
 use crate::context::Context;
@@ -31,6 +31,9 @@ pub struct Args {
     /// Repeat every run, even one whose result is known from an earlier `verify`
     #[arg(long)]
     fresh: bool,
+    /// CPU time for each test, such as 2s or 500ms, instead of the problem's
+    #[arg(long, value_name = "TIME", value_parser = Time::limit, allow_hyphen_values = true)]
+    time_limit: Option<Time>,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
@@ -50,8 +53,15 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         RunCacheMode::Stored
     };
     let read = names.iter().flat_map(|name| context.read_problems(name));
+    let with_limit = |mut problem: Problem| {
+        if let Some(time) = args.time_limit {
+            problem.set_time_limit(time);
+        }
+        problem
+    };
     let mut read = read
         .map(|read| read.and_then(|problem| context.with_pending_tests(problem)))
+        .map(|read| read.map(with_limit))
         .peekable();
     let mut status = Status::Success;
     while read.peek().is_some() && !engine::interrupt::requested() {
@@ -117,6 +127,7 @@ fn show(problem: &Problem, report: &VerifyReport) {
     }
     if !report.submissions.is_empty() {
         show_grid(problem, &report.submissions);
+        show_times(&report.submissions);
     }
     if !report.timing.is_empty() {
         sayln!("\n{}", paint(BOLD, "Time limit"));
@@ -160,6 +171,40 @@ fn show_grid(problem: &Problem, rows: &[SubmissionCheck]) {
     let width = terminal::column_width(rows.iter().map(|row| row.path.as_str()));
     for row in rows {
         show_row(problem, row, width, tests_in_cell);
+    }
+}
+
+/// Shows what each submission used on the tests that it ran.
+fn show_times(rows: &[SubmissionCheck]) {
+    let width = terminal::column_width(rows.iter().map(|row| row.path.as_str()));
+    let line = |row: &SubmissionCheck| {
+        let judgement = &row.judged.as_ref()?.judgement;
+        let tests = judgement.tests.iter();
+        let slowest = tests.clone().max_by_key(|test| test.cpu_time())?;
+        let over = if slowest.verdict == Verdict::TimeLimit {
+            ">"
+        } else {
+            ""
+        };
+        let max = format!("{over}{:.0} ms", slowest.time_ms?);
+        let total = format!(
+            "{:.0} ms",
+            tests.filter_map(|test| test.time_ms).sum::<f64>()
+        );
+        let memory = format!("{:.1} MiB", judgement.max_memory_kib()? as f64 / 1024.0);
+        let (path, test) = (plain(&row.path), plain(&slowest.name));
+        Some(format!(
+            "     {path:width$} {max:>9} {total:>9} {memory:>11}  {test}"
+        ))
+    };
+    let lines = Vec::from_iter(rows.iter().filter_map(line));
+    if !lines.is_empty() {
+        let header = format!(
+            "{:width$} {:>9} {:>9} {:>11}  slowest test",
+            "", "slowest", "total", "memory"
+        );
+        sayln!("\n{}{}", paint(BOLD, "Times"), paint(DIM, header));
+        say(lines.join("\n"));
     }
 }
 

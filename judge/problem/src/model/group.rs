@@ -2,6 +2,9 @@
 
 use crate::ProgramRef;
 
+/// The flag with which testlib's programs are told a test's group.
+pub const GROUP_FLAG: &str = "--group";
+
 /// The position of a group in [`ScoringConfig::groups`](crate::ScoringConfig::groups).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GroupId(pub usize);
@@ -23,6 +26,14 @@ pub struct Group {
     /// Whether its parent disregards it, as with samples.
     pub ignored: bool,
     pub verdict: GroupVerdict,
+}
+
+impl Group {
+    /// The name that follows [`GROUP_FLAG`]: `1` for `secret/1`. The root group has none.
+    pub fn short_name(&self) -> Option<&str> {
+        let name = self.name.strip_prefix("secret/").unwrap_or(&self.name);
+        (!name.is_empty()).then_some(name)
+    }
 }
 
 /// How the points of a group's members give the group's.

@@ -12,7 +12,8 @@ use crate::files::RootDir;
 use crate::{
     BuildConfig, Checker, CheckerKind, Error, Expectation, GeneratorSpec, Group, GroupId,
     JudgingConfig, LimitTable, LinkPolicy, Mode, PendingTests, ProgramRef, Result, ScoringConfig,
-    Statement, Submission, TOOL_LIMITS, Test, TestData, TestName, ValidationConfig, WarningKind,
+    Statement, Submission, TOOL_LIMITS, Test, TestData, TestName, Time, ValidationConfig,
+    WarningKind,
 };
 
 /// A problem, whatever format it came from.
@@ -301,6 +302,24 @@ impl Problem {
     pub fn needs_time_limit(&self) -> bool {
         let policy = self.judging.time_limit_policy.as_ref();
         policy.is_some_and(|policy| policy.pending)
+    }
+
+    /// Gives every language this time limit. A test's own limit keeps its ratio to the problem's.
+    pub fn set_time_limit(&mut self, time: Time) {
+        let limits = &mut self.judging.limits;
+        let factor = time.0.div_duration_f64(limits.base.time.0);
+        limits.base.time = time;
+        for overrides in limits.by_language.values_mut() {
+            overrides.time = None;
+        }
+        for test in &mut self.tests {
+            if let Some(Time(own)) = test.settings.limits.time {
+                Arc::make_mut(&mut test.settings).limits.time = Some(Time(own.mul_f64(factor)));
+            }
+        }
+        if let Some(policy) = &mut self.judging.time_limit_policy {
+            policy.pending = false;
+        }
     }
 
     /// A program as the package declares it, if it is one of the package's own submissions: with

@@ -61,6 +61,7 @@ impl Submission {
             name: format!("{folder}/{}", crate::files::file_name(&program.path)),
             program,
             expectation,
+            further_expectations: Vec::new(),
         }
     }
 }
@@ -84,4 +85,6 @@ pub struct Submission {
     pub name: String,
     pub program: ProgramRef,
     pub expectation: Expectation,
+    /// What `problem.toml` declares of its score and its groups, beyond its folder's verdict.
+    pub further_expectations: Vec<Expectation>,
 }

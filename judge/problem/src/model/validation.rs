@@ -41,3 +41,22 @@ pub struct OutputExample {
     /// Whether the checker must accept it, or else reject it.
     pub valid: bool,
 }
+
+impl OutputExample {
+    /// The folder, beside the tests, of the examples that are valid or of those that are not.
+    pub fn folder(valid: bool) -> &'static str {
+        if valid {
+            "valid_output"
+        } else {
+            "invalid_output"
+        }
+    }
+
+    /// Whether a test of this name would lie in one of the examples' folders.
+    pub fn is_example_name(name: &str) -> bool {
+        let top = name.split_once('/').map(|(top, _)| top);
+        [true, false]
+            .into_iter()
+            .any(|valid| top == Some(Self::folder(valid)))
+    }
+}

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use problem::files::RootDir;
-use problem::{Error, IncludedFiles, Problem, TestData};
+use problem::{Error, Format, IncludedFiles, OutputExample, Problem, TestData};
 use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 
@@ -165,6 +165,36 @@ impl<'a> PackageWriter<'a> {
             self.copy_into(path, folder, &format!("{}.in", portable_name(name)))?;
         }
         Ok(())
+    }
+
+    /// Adds an example output with its input and answer below `parent`, and returns its name there.
+    pub fn copy_output_example(
+        &mut self,
+        parent: &str,
+        example: &OutputExample,
+    ) -> problem::Result<String> {
+        let OutputExample {
+            test,
+            output,
+            valid,
+        } = example.clone();
+        let name = test.name.as_str();
+        let name = portable_name(name.split_once('/').map_or(name, |(_, rest)| rest));
+        let folder = format!("{parent}/{}", OutputExample::folder(valid));
+        let input = self.unused_path(&folder, &format!("{name}.in"));
+        let stem = input.strip_suffix(".in").unwrap_or(&input);
+        let answer = test
+            .answer
+            .map_or(FileContents::text(""), FileContents::Answer);
+        // Only our own format normalises an example's output.
+        let output = match self.context.problem.package.format {
+            Format::Native => FileContents::Answer(output),
+            _ => FileContents::Raw(output),
+        };
+        self.add(&input, FileContents::Input(test.input))?;
+        self.add(format!("{stem}.ans"), answer)?;
+        self.add(format!("{stem}.out"), output)?;
+        Ok(stem[parent.len() + 1..].to_owned())
     }
 
     /// Adds a file or folder from the problem's root under the same name, if it exists.

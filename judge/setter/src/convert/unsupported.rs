@@ -51,8 +51,9 @@ pub fn warn_of_dropped_parts(package: &mut PackageWriter) {
     if tests.any(|test| test.settings.statement_data.is_some()) {
         package.warn("left out: what the statement shows in place of a sample's input and answer");
     }
-    if !problem.validation.output_examples.is_empty() {
-        package.warn("left out: the outputs that put the checker to the test");
+    let mut submissions = problem.programs.submissions.iter();
+    if submissions.any(|submission| !submission.further_expectations.is_empty()) {
+        package.warn("left out: what [[submission]] declares of scores and groups");
     }
     if !problem.programs.stress_generators.is_empty() {
         package.warn("left out: the generator calls for `judge stress`");

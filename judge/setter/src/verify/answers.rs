@@ -45,10 +45,15 @@ pub fn check_answers(
 }
 
 pub fn check_example_outputs(built_tools: &BuiltTools, report: &mut VerifyReport) -> CheckResult {
-    let examples = &built_tools.problem.validation.output_examples;
+    let problem = built_tools.problem;
+    let examples = &problem.validation.output_examples;
     let mut output_checker = built_tools.output_checker();
     for example in examples {
-        let outcome = output_checker.check(&example.test, InputSource::Raw(&example.output));
+        let output = match problem.package.format {
+            Format::Native => InputSource::Answer(problem, &example.output),
+            _ => InputSource::Raw(&example.output),
+        };
+        let outcome = output_checker.check(&example.test, output);
         let accepted = outcome.verdict == Verdict::Accepted;
         if accepted != example.valid || outcome.verdict == Verdict::JudgeError {
             let expected = if example.valid { "accept" } else { "reject" };

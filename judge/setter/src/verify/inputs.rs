@@ -1,17 +1,20 @@
 //! Checks that the inputs are distinct, valid and up to date with their generators.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use problem::text::pluralize;
-use problem::{Problem, Test, TestData};
+use problem::{Format, Problem, Test, TestData};
 
+use super::bounds::ReachedBounds;
+use super::groups;
 use super::report::{CheckResult, VerifyReport};
 use crate::context::SetterContext;
 use crate::generate::planned_tests;
 use crate::lockfile;
 use crate::test_data::{input_hash, tests_by_name};
-use crate::tools::{ToolRunner, ToolSet, Validity};
+use crate::testlib::ToolSource;
+use crate::tools::{TestlibFlags, ToolRunner, ToolSet, Validity};
 
 pub fn check_duplicates(problem: &Problem, report: &mut VerifyReport) -> CheckResult {
     let mut seen = HashMap::new();
@@ -24,14 +27,35 @@ pub fn check_duplicates(problem: &Problem, report: &mut VerifyReport) -> CheckRe
     Ok((problem.tests.len() > 1).then(|| "no two tests have the same input".into()))
 }
 
-/// Validates each test. It stops at a validator's crash, which would repeat on the other tests.
-fn validate_all(context: SetterContext, tools: &ToolSet, tests: &[Test]) -> Result<Vec<Validity>> {
+/// Runs `validate` on each test. It stops at a validator's crash, which would repeat on the others.
+fn validate_all<R: Send>(
+    context: SetterContext,
+    tools: &ToolSet,
+    tests: &[Test],
+    validate: impl Fn(&mut ToolRunner, &Test) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
     let new_runner = || ToolRunner::new(context, tools);
     context.parallel_map_with(tests, new_runner, |runner, test| {
         (context.progress)(&format!("validating {}", test.name));
-        let validity = runner.validate(test);
-        validity.map_err(|error| anyhow::anyhow!("{}: {error:#}", test.name))
+        validate(runner, test).map_err(|error| anyhow::anyhow!("{}: {error:#}", test.name))
     })
+}
+
+/// Validates a test with as many of testlib's flags as the validators accept, since the problem did
+/// not ask for those. Also returns the reason if the test is valid only without its group.
+fn validate_leniently(runner: &mut ToolRunner, test: &Test) -> Result<(Validity, Option<String>)> {
+    if let Ok(valid @ Validity::Valid(_)) = runner.validate_with(test, TestlibFlags::GroupAndLog) {
+        return Ok((valid, None));
+    }
+    let reason = match runner.validate(test) {
+        Ok(Validity::Invalid(reason)) => reason,
+        Ok(valid) => return Ok((valid, None)),
+        Err(crash) => format!("{crash:#}"),
+    };
+    Ok((
+        runner.validate_with(test, TestlibFlags::None)?,
+        Some(reason),
+    ))
 }
 
 pub fn check_valid(
@@ -44,46 +68,43 @@ pub fn check_valid(
         return Ok(None);
     }
     let mut bounds = ReachedBounds::default();
-    let results = validate_all(context, tools, &problem.tests)?;
-    for (test, validity) in problem.tests.iter().zip(results) {
-        match validity {
-            Validity::Valid(printed) => record_bounds(&mut bounds, &printed),
-            Validity::Invalid(reason) => {
-                report.error(format!("{} is not a valid input: {reason}", test.name))
+    let mut is_any_valid = false;
+    let results = validate_all(context, tools, &problem.tests, validate_leniently)?;
+    for (test, result) in problem.tests.iter().zip(results) {
+        let name = &test.name;
+        match result {
+            (Validity::Valid(printed), None) => {
+                is_any_valid = true;
+                bounds.record(test.group, &printed);
+            }
+            (Validity::Valid(_), Some(reason)) => {
+                let group = groups::list_groups(problem, &[test.group]);
+                report.warning(format!("{name} is not a valid input for {group}: {reason}"));
+            }
+            (Validity::Invalid(reason), _) => {
+                report.error(format!("{name} is not a valid input: {reason}"))
             }
         }
     }
-    for ((name, side), Bound { reached, value }) in &bounds {
-        if !reached {
-            let message = format!("no test reaches the {side} bound of `{name}`, {value}");
-            report.warning(message);
-        }
-    }
+    let differs_by_group = groups::check_validators(context, report);
+    bounds.report(problem, differs_by_group, report);
     let mut summary = pluralize(problem.tests.len(), "valid input");
     if !bounds.is_empty() {
         summary += ", and they reach every bound";
+    } else if is_any_valid && problem.package.format == Format::Native {
+        warn_of_unlogged_bounds(context, report);
     }
     Ok(Some(summary))
 }
 
-/// The bounds of the variables that the validator reads, by name and side ("lower" or "upper").
-type ReachedBounds = BTreeMap<(String, &'static str), Bound>;
-
-#[derive(Default)]
-struct Bound {
-    reached: bool,
-    value: String,
-}
-
-fn record_bounds(bounds: &mut ReachedBounds, printed: &str) {
-    for line in printed.lines() {
-        let fields: Vec<&str> = line.split('\t').collect();
-        if let ["bound", name, at_low, at_high, low, high] = fields[..] {
-            for (side, reached, value) in [("lower", at_low, low), ("upper", at_high, high)] {
-                let bound = bounds.entry((name.to_owned(), side)).or_default();
-                bound.reached |= reached == "1";
-                bound.value = value.to_owned();
-            }
+fn warn_of_unlogged_bounds(context: SetterContext, report: &mut VerifyReport) {
+    for validator in &context.problem.validation.validators {
+        let source = ToolSource::read(context, &validator.program);
+        if source.is_testlib_validator() && source.reads_ranges() {
+            report.warning(format!(
+                "{} logs no bounds, so nothing shows that the tests reach them; call `registerValidation(argc, argv)`, leave the arguments to testlib, and name each value, as in `inf.readInt(1, 100, \"n\")`",
+                context.program_name(&validator.program)
+            ));
         }
     }
 }
@@ -108,7 +129,10 @@ pub fn check_invalid(
         problem: &raw,
         ..context
     };
-    for (test, validity) in tests.iter().zip(validate_all(context, tools, &tests)?) {
+    let results = validate_all(context, tools, &tests, |runner, test| {
+        runner.validate_with(test, TestlibFlags::None)
+    })?;
+    for (test, validity) in tests.iter().zip(results) {
         if matches!(validity, Validity::Valid(_)) {
             let name = &test.name;
             report.error(format!(

@@ -1,7 +1,11 @@
 //! Runs every check of a problem's soundness, for `judge verify`.
 
 mod answers;
+mod bounds;
+mod coverage;
+mod groups;
 mod inputs;
+mod leniency;
 mod mutation;
 mod report;
 mod statement;
@@ -108,8 +112,12 @@ fn check_submissions(context: SetterContext, report: &mut VerifyReport) -> Resul
     };
     report.check(|report| {
         problem.require_tests()?;
-        context.engine.build_tools(&problem)?;
+        let built_tools = context.engine.build_tools(&problem)?;
         report.check(|report| submissions::check(context, &sources, report));
+        coverage::check(&problem, report);
+        report.check(|report| {
+            leniency::check_passing_submissions(context, &built_tools, &sources, report)
+        });
         timing::check(context, report)
     });
     Ok(())
@@ -120,11 +128,13 @@ fn check_checker(context: SetterContext, report: &mut VerifyReport) -> Result<()
     report.check(|report| {
         problem.require_tests()?;
         let built_tools = context.engine.build_tools(problem)?;
+        groups::check_checker(context, report);
         if problem.has_standalone_outputs() {
             report.check(|report| answers::check_example_outputs(&built_tools, report));
             report.check_native_rule(problem, |report| {
                 answers::check_answers(context, &built_tools, report)
             });
+            report.check(|report| leniency::check_examples(&built_tools, report));
             report.check(|report| tolerance::check(problem, report));
             report.check_native_rule(problem, |report| {
                 mutation::check_checker(context, &built_tools, report)

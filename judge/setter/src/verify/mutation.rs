@@ -12,7 +12,7 @@ use super::report::{CheckResult, Severity, VerifyReport};
 use crate::context::SetterContext;
 use crate::solution::SolutionRunner;
 use crate::test_data::{read_input, stored_paths};
-use crate::tools::{ToolRunner, ToolSet, Validity};
+use crate::tools::{TestlibFlags, ToolRunner, ToolSet, Validity};
 
 /// The most tests to which each mutation is applied.
 const MAX_MUTATED_TESTS: usize = 3;
@@ -79,7 +79,7 @@ fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Picks a few tests of modest size, spread evenly over the problem.
-fn tests_to_mutate(tests: &[Test]) -> Vec<&Test> {
+pub fn tests_to_mutate(tests: &[Test]) -> Vec<&Test> {
     let is_small_file = |path: &Path| {
         path.metadata()
             .is_ok_and(|file| file.len() <= MAX_MUTATED_FILE_SIZE)
@@ -166,7 +166,15 @@ pub fn check_validators(
             input: input.into(),
             ..test.clone()
         };
-        Ok(matches!(runner.validate(&test)?, Validity::Valid(_)))
+        // A validator may work only with its group, or only without.
+        let is_valid = |validity| matches!(validity, Validity::Valid(_));
+        let plain = runner
+            .validate_with(&test, TestlibFlags::None)
+            .map(is_valid);
+        match plain {
+            Ok(false) => Ok(false),
+            _ => runner.validate(&test).map(is_valid).or(plain),
+        }
     };
     let junk = problem.judging.normalize.then_some(Mutation::Junk);
     Ok(MutationTarget::Validator.try_mutations(&originals, junk.as_slice(), accepts, report))

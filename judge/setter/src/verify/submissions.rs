@@ -8,7 +8,8 @@ use super::report::{CheckResult, SubmissionCheck, VerifyReport, with_help};
 use super::timing;
 use crate::context::{SetterContext, check_interrupt};
 use crate::expectation::{
-    depends_on_skipped_tests, is_forgiven, offending_test, stop_policy, unmet_expectation,
+    depends_on_skipped_tests, describe_result, is_forgiven, offending_test, restricts_skipped_test,
+    stop_policy, unmet_expectation,
 };
 
 fn unjudged(submission: &Submission, skipped: bool, message: String) -> Box<SubmissionCheck> {
@@ -102,9 +103,12 @@ fn judge(context: SetterContext, submission: &Submission, source: &Source) -> Ju
     let expectation = &submission.expectation;
     let judged = context.judge(source, stop_policy(expectation, problem.scoring.scored));
     let stopped_early = (1..problem.tests.len()).contains(&judged.judgement.tests.len());
+    let is_unmet = |expectation| unmet_expectation(expectation, &judged.judgement).is_some();
+    let is_in_doubt =
+        |further| is_unmet(further) || restricts_skipped_test(further, problem, &judged.judgement);
     if stopped_early
-        && depends_on_skipped_tests(expectation)
-        && unmet_expectation(expectation, &judged.judgement).is_some()
+        && ((depends_on_skipped_tests(expectation) && is_unmet(expectation))
+            || submission.further_expectations.iter().any(is_in_doubt))
     {
         return context.judge(source, StopPolicy::Never);
     }
@@ -152,10 +156,23 @@ pub fn check(context: SetterContext, sources: &[Built], report: &mut VerifyRepor
         let test = judgement.deciding_test().map(|test| test.name.clone());
         let wanted = unmet_expectation(expectation, judgement);
         add_findings(&name, expectation, judgement, wanted.as_deref(), report);
+        let mut ok = wanted.is_none();
+        // A submission that could not run already has its error.
+        let has_run = !matches!(
+            judgement.verdict,
+            Verdict::CompileError | Verdict::JudgeError
+        );
+        for further in submission.further_expectations.iter().filter(|_| has_run) {
+            if let Some(wanted) = unmet_expectation(further, judgement) {
+                let found = describe_result(further, judgement);
+                report.error(format!("{name} must get {wanted}, but gets {found}"));
+                ok = false;
+            }
+        }
         report.submissions.push(SubmissionCheck {
             path: submission.name.clone(),
             verdict: Some(judgement.verdict),
-            ok: wanted.is_none(),
+            ok,
             skipped: false,
             test,
             message: judgement.message.clone(),

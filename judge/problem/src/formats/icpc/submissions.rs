@@ -173,6 +173,7 @@ impl IcpcPackage<'_> {
             name: name.to_owned(),
             program: program.clone(),
             expectation,
+            further_expectations: Vec::new(),
         });
         let is_accepted = requirements.iter().any(Requirement::is_all_accepted);
         Ok(is_accepted.then(|| (rank(&program, is_model), program)))

@@ -1,7 +1,9 @@
 //! The native format: `problem.toml`, `statement.md` and `tests/`.
 
 mod checkers;
+mod expectations;
 mod judging;
+mod output_examples;
 mod scoring;
 mod settings;
 mod submissions;
@@ -13,7 +15,9 @@ use crate::config::{CONFIG_FILE, Document, Table};
 use crate::files::{RootDir, entries, file_name};
 use crate::formats::common::loose::{loose_tests, use_loose_tests};
 use crate::formats::common::{Package, test_of_pair};
-use crate::{Error, Format, Markup, Problem, Result, Statement, TestName, pair_files};
+use crate::{
+    Error, Format, Markup, OutputExample, Problem, Result, Statement, TestName, pair_files,
+};
 
 pub fn read(package: &Package) -> Result<Problem> {
     let root = &package.root;
@@ -33,6 +37,7 @@ pub fn read(package: &Package) -> Result<Problem> {
         }
     }
     document.with_root(|table| settings::apply(&table, package, &mut problem))?;
+    output_examples::drop_uncheckable(&mut problem);
     Ok(problem)
 }
 
@@ -61,7 +66,11 @@ fn statements(root: &RootDir) -> Result<Vec<Statement>> {
 }
 
 fn read_tests(root: &RootDir, folder: &Path, problem: &mut Problem) -> Result<()> {
-    let (pairs, unpaired) = pair_files(root.files_below(folder)?);
+    let files = root.files_below(folder)?.into_iter();
+    let (examples, files) =
+        files.partition(|file| OutputExample::is_example_name(&file.to_string_lossy()));
+    output_examples::read(folder, examples, problem);
+    let (pairs, unpaired) = pair_files(files);
     for file in unpaired {
         let message = "not an input, nor the answer to one, so it is ignored";
         problem.warn(Error::in_file(folder.join(file), message));

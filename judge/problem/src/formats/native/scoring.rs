@@ -11,8 +11,8 @@ use super::values::{allow_keys, path};
 use crate::config::{Table, Value};
 use crate::files::RootDir;
 use crate::{
-    Aggregation, Checker, Group, GroupId, LimitOverrides, Problem, Result, Size, TestData,
-    TestSettings, Time, did_you_mean,
+    Aggregation, Checker, GROUP_FLAG, Group, GroupId, LimitOverrides, Mode, Problem, Result, Size,
+    TestData, TestSettings, Time, did_you_mean,
 };
 
 const GROUP_KEYS: &str = "name points requires scoring checker_args validator_args";
@@ -67,9 +67,9 @@ impl OverrideTable {
     }
 
     /// `shares` holds the points of a test in each group, unless a rule says otherwise.
-    fn settings(&self, name: &str, shares: &[f64]) -> Arc<TestSettings> {
+    fn settings(&self, name: &str, shares: &[f64]) -> TestSettings {
         let share = shares[self.group(name).0];
-        Arc::new(TestSettings {
+        TestSettings {
             points: self.find(name, |rule| rule.points).unwrap_or(share),
             limits: LimitOverrides {
                 time: self.find(name, |rule| rule.time),
@@ -82,7 +82,7 @@ impl OverrideTable {
             validator_args: self.list(name, |rule| &rule.validator_args),
             files: self.list(name, |rule| &rule.files),
             ..TestSettings::default()
-        })
+        }
     }
 }
 
@@ -104,7 +104,9 @@ pub fn apply(table: &Table, root: &RootDir, problem: &mut Problem) -> Result<()>
         rules.0.entry(group.name.clone()).or_default().push(rule);
         problem.scoring.groups.push(group);
     }
-    let test_names = problem.tests.iter().map(|test| test.name.as_str());
+    let examples = problem.validation.output_examples.iter();
+    let tests = problem.tests.iter().chain(examples.map(|own| &own.test));
+    let test_names = tests.map(|test| test.name.as_str());
     let known: HashSet<&str> = test_names.flat_map(scopes).collect();
     for table in tables("test")?.unwrap_or_default() {
         allow_keys(&table, TEST_KEYS)?;
@@ -133,9 +135,25 @@ pub fn apply(table: &Table, root: &RootDir, problem: &mut Problem) -> Result<()>
         .iter()
         .map(|&(points, count)| points.max(0.0) / f64::from(count.max(1)))
         .collect();
-    for test in &mut problem.tests {
+    let checker = table.get("checker", Value::table)?;
+    let pass_group = checker.map_or(Ok(None), |own| own.get("pass_group", Value::boolean))?;
+    let is_interactive = matches!(problem.judging.mode, Mode::Interactive(..));
+    let settings = |name: &str| {
+        let mut settings = rules.settings(name, &shares);
+        let group = problem.scoring.groups[rules.group(name).0].short_name();
+        if let Some(group) = group.filter(|_| pass_group == Some(true)) {
+            add_checker_group(&mut settings, group, is_interactive);
+        }
+        Arc::new(settings)
+    };
+    let examples = problem.validation.output_examples.iter_mut();
+    for test in problem
+        .tests
+        .iter_mut()
+        .chain(examples.map(|own| &mut own.test))
+    {
         test.group = rules.group(test.name.as_str());
-        test.settings = rules.settings(test.name.as_str(), &shares);
+        test.settings = settings(test.name.as_str());
     }
     let mut names: Vec<_> = rules.0.keys().collect();
     names.sort();
@@ -145,7 +163,7 @@ pub fn apply(table: &Table, root: &RootDir, problem: &mut Problem) -> Result<()>
         } else {
             format!("{name}/")
         };
-        (prefix, rules.group(name), rules.settings(name, &shares))
+        (prefix, rules.group(name), settings(name))
     };
     problem.scoring.folders = names.into_iter().map(folder).collect();
 
@@ -155,6 +173,16 @@ pub fn apply(table: &Table, root: &RootDir, problem: &mut Problem) -> Result<()>
     problem.scoring.scored = total.is_some() || unbounded;
     problem.scoring.groups[0].max_points = total.filter(|_| !unbounded);
     Ok(())
+}
+
+/// Tells the checker its group, unless `checker_args` does. testlib's interactors refuse the flag.
+fn add_checker_group(settings: &mut TestSettings, group: &str, is_interactive: bool) {
+    if !settings.checker_args.iter().any(|arg| arg == GROUP_FLAG) {
+        settings.interactor_args = is_interactive.then(|| settings.checker_args.clone());
+        settings
+            .checker_args
+            .extend([GROUP_FLAG, group].map(String::from));
+    }
 }
 
 fn folder_name(value: Value) -> Result<String> {
@@ -220,11 +248,15 @@ fn group_names(problem: &Problem) -> impl Iterator<Item = &str> {
     problem.scoring.groups[1..].iter().map(|g| g.name.as_str())
 }
 
+/// The group of this name, or else a suggestion.
+pub fn named_group(name: &str, problem: &Problem) -> Result<GroupId, Option<String>> {
+    let index = group_names(problem).position(|known| known == name);
+    let index = index.ok_or_else(|| did_you_mean(name, group_names(problem)))?;
+    Ok(GroupId(index + 1))
+}
+
 fn earlier_group(value: Value, problem: &Problem) -> Result<GroupId> {
     let name = value.string()?;
-    if let Some(index) = group_names(problem).position(|known| known == name) {
-        return Ok(GroupId(index + 1));
-    }
-    let error = value.error(format!("there is no group `{name}` above this one"));
-    Err(error.help(did_you_mean(&name, group_names(problem))))
+    let error = || value.error(format!("there is no group `{name}` above this one"));
+    named_group(&name, problem).map_err(|help| error().help(help))
 }

@@ -5,7 +5,7 @@ use super::submissions::read_submissions;
 use super::values::{
     TOP_LEVEL_KEYS, allow_keys, limit_overrides, program, split_keys, unknown_key,
 };
-use super::{judging, scoring};
+use super::{expectations, judging, scoring};
 use crate::config::{Table, Value};
 use crate::files::RootDir;
 use crate::formats::common::Package;
@@ -66,7 +66,8 @@ pub fn apply(table: &Table, package: &Package, problem: &mut Problem) -> Result<
         let message = "`absolute_points` needs a scored problem: add a [[group]] with `points`";
         return Err(value.map_or_else(|| table.error(message), |value| value.error(message)));
     }
-    read_submissions(table, package, problem)
+    read_submissions(table, package, problem)?;
+    expectations::apply(table, problem)
 }
 
 fn check_top_keys(table: &Table) -> Result<()> {
@@ -114,6 +115,11 @@ fn generators(value: Value, root: &RootDir) -> Result<Vec<GeneratorSpec>> {
         }
         if name.as_str().starts_with("invalid/") {
             return Err(table.error("tests/invalid/ is for inputs that are written by hand"));
+        }
+        if crate::OutputExample::is_example_name(name.as_str()) {
+            return Err(table.error(format!(
+                "`{name}` is in a folder of outputs that test the checker"
+            )));
         }
         let program = table.require("program", |value| program(value, root))?;
         let count = table

@@ -9,7 +9,7 @@ use crate::{Error, LimitOverrides, ProgramRef, Result, Size, Time};
 
 pub const TOP_LEVEL_KEYS: &str = "format title source submissions reference validator normalize \
     limits checker generate interactor passes output_only input_file output_file include \
-    include_style build group test tool_limits";
+    include_style build group test submission tool_limits";
 
 /// The keys in a list that spaces separate.
 pub fn split_keys(keys: &str) -> Vec<&str> {

@@ -55,6 +55,7 @@ pub fn read<'a>(
                 expectation: tags
                     .expectation(problem, gives_points)
                     .map_err(|why| package.error(node, why))?,
+                further_expectations: Vec::new(),
             })
         };
         let submission = submission();

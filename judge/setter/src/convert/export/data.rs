@@ -51,6 +51,7 @@ pub fn write(
         let tests = if secret.is_empty() { &samples } else { &secret };
         writer.write_folder("secret", tests, YamlWriter::default(), no_points)?;
     }
+    writer.write_output_examples()?;
     let written = writer.written;
     if version == IcpcVersion::Current {
         package.copy_invalid_inputs("data/invalid_input")?;

@@ -131,6 +131,21 @@ impl DataWriter<'_, '_> {
         self.write_rules(folder, &rules)
     }
 
+    pub fn write_output_examples(&mut self) -> Result<()> {
+        for example in &self.problem.validation.output_examples {
+            if self.version != IcpcVersion::Current {
+                self.package.warn(
+                    "the example outputs are left out: the legacy format has no place for them",
+                );
+                break;
+            }
+            let name = self.package.copy_output_example("data", example)?;
+            let settings = self.settings(&example.test, TestScore::Fixed(0.0))?;
+            settings.save(&format!("data/{name}.yaml"), self.package)?;
+        }
+        Ok(())
+    }
+
     fn settings(&self, test: &Test, score: TestScore) -> Result<YamlWriter> {
         let settings = &test.settings;
         let output = self.output_validator.arguments(self.problem, test, score);

@@ -35,6 +35,7 @@ pub fn choose_test_names(package: &mut PackageWriter) -> problem::Result<Vec<Str
                 .split('/')
                 .any(|part| part.is_empty() || is_junk_file(part.as_ref()))
                 && !name.starts_with("invalid/")
+                && !problem::OutputExample::is_example_name(name)
                 && TestKind::of(name) == kind
                 && seen.insert(name.to_lowercase())
         };
@@ -86,6 +87,19 @@ pub fn write(
         write_settings(package, &mut rule, test, name, validator)?;
         all.push((name.as_str(), rule.finish()));
     }
+    let examples = problem.validation.output_examples.iter();
+    let mut example_rules = Vec::new();
+    for example in examples.filter(|_| problem.has_standalone_outputs()) {
+        let name = package.copy_output_example("tests", example)?;
+        let mut rule = ConfigWriter::default();
+        write_settings(package, &mut rule, &example.test, &name, validator)?;
+        example_rules.push((name, rule.finish()));
+    }
+    all.extend(
+        example_rules
+            .iter()
+            .map(|(name, rule)| (name.as_str(), rule.clone())),
+    );
     write_rules("", &all, config);
     Ok(())
 }

@@ -1,6 +1,9 @@
 //! `judge verify` names each way in which a problem can be broken.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod declarations;
+mod weakness;
 
 use common::{Folder, is_about_time_margin};
 
