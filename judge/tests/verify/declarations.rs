@@ -113,12 +113,14 @@ fn example_outputs_test_the_checker_and_survive_conversion() {
     }
     let judged = folder.judge("run sum sum.c --json").expect(0, &[]).json();
     assert_eq!(judged["tests"].as_array().unwrap().len(), 2);
+    folder.write("sum/statement.md", "Add two numbers.\n");
     folder.judge("export sum sum.zip").expect(0, &[]);
     folder.judge("import sum.zip copy").expect(0, &[]);
-    for problem in ["sum", "sum.zip", "copy"] {
+    // The export's stand-in validator accepts anything, which is an error in our own format.
+    for (problem, status) in [("sum", 0), ("sum.zip", 0), ("copy", 1)] {
         folder
             .judge(&format!("verify {problem}"))
-            .expect(0, &["right about 2 example outputs"]);
+            .expect(status, &["right about 2 example outputs"]);
     }
     folder
         .judge("export sum old.zip --format legacy")

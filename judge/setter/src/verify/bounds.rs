@@ -66,12 +66,14 @@ impl ReachedBounds {
             let varies =
                 groups.values().any(|bound| bound.varies) || !(is_uniform || differs_by_group);
             let is_reached = groups.values().any(|bound| bound.reached);
+            let last = groups.keys().next_back();
             let mut by_value = BTreeMap::<&str, Vec<GroupId>>::new();
             for (&group, bound) in groups {
                 let reaches_same = |other: &Bound| other.reached && other.value == bound.value;
                 let is_covered = if varies || !differs_by_group {
                     is_reached
-                } else if bound.value.is_empty() && *side == Side::Upper && group != GroupId(0) {
+                } else if bound.value.is_empty() && *side == Side::Upper && Some(&group) == last {
+                    // Without values, only the last subtask is sure to have the full range.
                     bound.reached
                 } else {
                     groups.values().any(reaches_same)
