@@ -70,7 +70,8 @@ impl ReachedBounds {
             let mut by_value = BTreeMap::<&str, Vec<GroupId>>::new();
             for (&group, bound) in groups {
                 let reaches_same = |other: &Bound| other.reached && other.value == bound.value;
-                let is_covered = if varies || !differs_by_group {
+                // Beside subtasks, the tests in no group are samples, which need reach nothing.
+                let is_covered = if varies || !differs_by_group || group == GroupId(0) {
                     is_reached
                 } else if bound.value.is_empty() && *side == Side::Upper && Some(&group) == last {
                     // Without values, only the last subtask is sure to have the full range.
