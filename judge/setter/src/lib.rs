@@ -31,7 +31,7 @@ pub use add::{AddedTest, FailingSubmission, add_tests, require_addable};
 pub use candidates::{CandidateCollector, TestCandidate};
 pub use companion::{CompanionProblem, ReceivedProblem};
 pub use context::SetterContext;
-pub use convert::{ConversionReport, IcpcVersion, export, import};
+pub use convert::{ConversionReport, ExportOptions, IcpcVersion, OutputFile, export, import};
 pub use custom_test::{check_output, validate_input, with_reference_answer};
 pub use error::SetterError;
 pub use generate::{GenerateReport, generate};

@@ -16,6 +16,7 @@ mod run;
 mod show;
 #[cfg(feature = "client")]
 mod site;
+mod statement;
 mod stress;
 mod test;
 mod verify;
@@ -59,8 +60,10 @@ pub enum Command {
     Stress(stress::Args),
     /// Convert a package to the judge's own format
     Import(import::Args),
-    /// Write a problem as an ICPC package
+    /// Write a problem as an ICPC or DOMjudge package
     Export(export::Args),
+    /// Write statements as one HTML file for printing
+    Statement(statement::Args),
     #[cfg(feature = "client")]
     #[command(flatten)]
     Site(site::Command),
@@ -86,6 +89,7 @@ impl Command {
             Self::Stress(args) => stress::run(context, args),
             Self::Import(args) => import::run(context, &args),
             Self::Export(args) => export::run(context, &args),
+            Self::Statement(args) => statement::run(context, &args),
             #[cfg(feature = "client")]
             Self::Site(command) => command.run(context),
         }

@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use engine::InputSource;
 use problem::text::{ExcerptFrom, excerpt};
-use problem::{Error, Limits, Markup, Problem, TestData};
-use serde::Serialize;
-use serde_json::json;
-use statement::Document;
+use problem::{Error, Limits, Markup, Problem};
+use serde_json::{Value, json};
+use statement::{Document, Sample, read_samples};
 
 use super::list::{summary, time_limit};
 use crate::context::Context;
@@ -23,18 +21,17 @@ pub struct Args {
     problem: PathBuf,
 }
 
-#[derive(Serialize)]
-struct Sample<'a> {
-    name: &'a str,
-    input: String,
-    answer: Option<String>,
-}
-
-pub fn run(context: &Context, args: &Args) -> Result<Status> {
-    let mut problem = context.problem_to_show(&args.problem)?;
+/// Reads a problem in order to show it. A time limit that cannot be inferred is only a warning.
+pub fn timed_problem_to_show(context: &Context, name: &Path) -> Result<Problem> {
+    let mut problem = context.problem_to_show(name)?;
     if let Err(error) = context.infer_time_limit(&mut problem) {
         terminal::warning(&Error::new(format!("{error:#}")));
     }
+    Ok(problem)
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<Status> {
+    let problem = timed_problem_to_show(context, &args.problem)?;
     let statements = &problem.metadata.statements;
     let read = |statement| Document::read(&problem, statement).transpose();
     let statement = statements.iter().find_map(read).transpose()?;
@@ -49,7 +46,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
         let mut object = summary(&problem);
         object["statement"] = json!(statement.map(|document| document.markdown()));
         object["statement_pdf"] = json!(pdf);
-        object["samples"] = json!(samples);
+        object["samples"] = samples.iter().map(sample_json).collect();
         for language in problem.judging.limits.by_language.keys() {
             let Limits { time, memory, .. } = problem.judging.limits.of(language);
             object["language_limits"][language.as_str()] =
@@ -82,25 +79,8 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
     Ok(Status::Success)
 }
 
-fn read_samples(problem: &Problem) -> Result<Vec<Sample<'_>>> {
-    let text =
-        |data: InputSource| anyhow::Ok(String::from_utf8_lossy(&data.to_vec()?).into_owned());
-    let answer_text = |answer: TestData| text(InputSource::Answer(problem, &answer));
-    let exists = |data: &TestData| data.path().is_none_or(Path::exists);
-    let mut samples = Vec::new();
-    for test in problem.tests.iter().filter(|test| test.name.is_sample()) {
-        let shown = test.settings.statement_data.clone();
-        let (input, answer) = shown.unwrap_or((test.input.clone(), test.answer.clone()));
-        // A sample that could not be generated is skipped. A warning has already said why.
-        if exists(&input) {
-            samples.push(Sample {
-                name: test.name.as_str(),
-                answer: answer.filter(exists).map(answer_text).transpose()?,
-                input: text(InputSource::Input(problem, &input))?,
-            });
-        }
-    }
-    Ok(samples)
+fn sample_json(sample: &Sample) -> Value {
+    json!({ "name": sample.test.name, "input": sample.input, "answer": sample.answer })
 }
 
 fn show_sample(part: &str, number: usize, text: &str) {

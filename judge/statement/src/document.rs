@@ -23,7 +23,7 @@ pub struct Document {
     /// What the statement's page does not render.
     pub findings: Vec<Finding>,
     markup: Markup,
-    nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
 }
 
 impl Document {
@@ -100,16 +100,23 @@ fn untitled(markdown: &str) -> String {
     if has_title { rest.trim() } else { text }.to_owned()
 }
 
+/// Reads a link's path as one from the problem's root, wherever the statement is.
+fn from_root(path: &str) -> Option<&str> {
+    public_path(path.trim_start_matches("./").trim_start_matches("../"))
+}
+
+/// The attachment that a path in a statement names.
+pub fn attachment(problem: &Problem, path: &str) -> Option<PathBuf> {
+    let path = from_root(path).filter(|path| path.starts_with("attachments/"))?;
+    problem.folder().ok()?.resolve(path).ok()
+}
+
 /// Whether a path names an attachment or a sample, which the site publishes in any case.
 fn is_attachment_or_sample(problem: &Problem, path: &str) -> bool {
-    let Some(path) = public_path(path.trim_start_matches("./").trim_start_matches("../")) else {
-        return false;
-    };
-    let test = path
-        .strip_prefix("tests/")
+    let test = from_root(path)
+        .and_then(|path| path.strip_prefix("tests/"))
         .and_then(|file| file.strip_suffix(".in").or(file.strip_suffix(".ans")));
     let mut samples = problem.tests.iter().filter(|test| test.name.is_sample());
-    let exists = |root: RootDir| root.resolve(path).is_ok();
     test.is_some_and(|name| samples.any(|sample| sample.name.as_str() == name))
-        || (path.starts_with("attachments/") && problem.folder().is_ok_and(exists))
+        || attachment(problem, path).is_some()
 }

@@ -32,6 +32,8 @@ pub enum Finding {
     ExternalImage(String),
     #[error("the link to `{}` leads to no public file or web address, so only its text is shown", excerpt(.0))]
     BrokenLink(String),
+    #[error("the link to `{}` leads to a file that the booklet does not hold, so only its text is shown", excerpt(.0))]
+    FileLink(String),
     #[error("the included file `{}` is not a readable file in or below the statement's folder", excerpt(.0))]
     MissingFile(String),
     #[error("the HTML element `<{}>` is removed with its content", excerpt(.0))]

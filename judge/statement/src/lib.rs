@@ -6,6 +6,7 @@
 //! The site stores a LaTeX statement as Markdown, so [`Document::read`] takes the same path: its
 //! findings are those of the page that a reader will see.
 
+mod booklet;
 mod delimiters;
 mod document;
 mod elements;
@@ -14,19 +15,21 @@ mod finding;
 mod folder;
 mod mathml;
 mod read;
-#[cfg(feature = "html")]
+mod samples;
 mod sanitise;
 mod target;
-#[cfg(all(test, feature = "html"))]
+#[cfg(test)]
 mod tests;
 mod tex;
 mod tree;
 mod write;
 
+pub use booklet::{Booklet, BookletOptions, booklet, language_code, statements_in};
 pub use document::Document;
 pub use escape::push_escaped;
 pub use finding::Finding;
 pub use read::markdown::markdown_images;
+pub use samples::{Sample, read_samples};
 pub use write::latex::escape as escape_latex;
 
 /// What a statement is stored as, once any LaTeX is converted.
@@ -46,7 +49,6 @@ pub enum Syntax {
 ///
 /// `file_url` gives the URL of a file that the statement refers to, or `None` if there is none.
 /// Its argument is the decoded relative path as written, so it is untrusted and may hold `..`.
-#[cfg(feature = "html")]
 pub fn to_html(source: &str, syntax: Syntax, file_url: &dyn Fn(&str) -> Option<String>) -> String {
     let findings = &mut finding::Findings::default();
     let nodes = read::parse(source, syntax, findings);

@@ -9,6 +9,11 @@ use crate::target::Target;
 
 /// Removes everything that `elements` does not list.
 pub fn sanitise(html: &str) -> String {
+    sanitise_with_images(html, Vec::new())
+}
+
+/// Also replaces each `src` that is an index into `images` by that URL, which is trusted.
+pub fn sanitise_with_images(html: &str, images: Vec<String>) -> String {
     let elements = || [BLOCKS, INLINE, MATH].into_iter().flatten().copied();
     let set = |names: &[&'static str]| names.iter().copied().collect::<HashSet<_>>();
     let tag_attributes = elements().map(|name| (name, set(attributes(name))));
@@ -20,7 +25,15 @@ pub fn sanitise(html: &str) -> String {
         .url_schemes(set(&["http", "https", "mailto", "data"]))
         .url_relative(UrlRelative::PassThrough)
         .link_rel(Some("noopener noreferrer nofollow"))
-        .attribute_filter(|_, attribute, value| {
+        .attribute_filter(move |_, attribute, value| {
+            if attribute == "src"
+                && let Some(url) = value
+                    .parse()
+                    .ok()
+                    .and_then(|index: usize| images.get(index))
+            {
+                return Some(url.clone().into());
+            }
             let is_data = || value.trim().to_ascii_lowercase().starts_with("data:");
             let allowed = match attribute {
                 "href" => !is_data(),

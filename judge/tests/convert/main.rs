@@ -1,7 +1,9 @@
 //! `judge import` and `judge export`: what comes back gives the same verdicts and scores.
 
+mod booklet;
 #[path = "../common/mod.rs"]
 mod common;
+mod domjudge;
 mod foreign;
 mod refusals;
 mod round_trips;

@@ -6,11 +6,13 @@
 mod export;
 mod import;
 mod names;
+mod output_file;
 mod package;
 mod submissions;
 mod subtasks;
 mod unsupported;
 
-pub use export::{IcpcVersion, export};
+pub use export::{ExportOptions, IcpcVersion, export};
 pub use import::import;
+pub use output_file::OutputFile;
 pub use package::ConversionReport;

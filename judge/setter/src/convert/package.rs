@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -90,6 +90,8 @@ pub fn files_in(problem: &Problem, folder: &Path) -> problem::Result<Vec<PathBuf
 pub struct PackageWriter<'a> {
     pub context: SetterContext<'a>,
     files: BTreeMap<PathBuf, FileContents>,
+    /// The folders that get entries of their own in a zip file.
+    pub listed_folders: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -98,6 +100,7 @@ impl<'a> PackageWriter<'a> {
         Self {
             context,
             files: BTreeMap::new(),
+            listed_folders: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -241,20 +244,24 @@ impl<'a> PackageWriter<'a> {
         Ok(())
     }
 
-    /// Writes a zip file with everything in the folder `top_folder`. The same files give the same bytes.
-    pub fn write_zip(&self, file: &File, top_folder: &str) -> Result<()> {
+    /// Writes a zip file, with everything in `top_folder` or else at the root. The same files give
+    /// the same bytes.
+    pub fn write_zip(&self, file: &File, top_folder: Option<&str>) -> Result<()> {
         let mut zip = zip::ZipWriter::new(BufWriter::new(file));
+        let prefix = top_folder.map_or(String::new(), |name| format!("{name}/"));
+        for folder in &self.listed_folders {
+            zip.add_directory(format!("{prefix}{folder}"), SimpleFileOptions::default())?;
+        }
         for (name, contents) in &self.files {
             check_interrupt()?;
             let size = contents.metadata().map_or(0, |file| file.len());
             let options = SimpleFileOptions::default()
                 .unix_permissions(contents.mode())
                 .large_file(size >= 1 << 31);
-            zip.start_file(format!("{top_folder}/{}", name.display()), options)?;
+            zip.start_file(format!("{prefix}{}", name.display()), options)?;
             io::copy(&mut contents.open(self.context.problem)?, &mut zip)
                 .with_context(|| format!("cannot write {}", name.display()))?;
         }
-        let file = zip.finish()?.into_inner();
-        Ok(file.map_err(|error| error.into_error())?.sync_all()?)
+        Ok(zip.finish()?.flush()?)
     }
 }

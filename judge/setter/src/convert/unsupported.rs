@@ -48,7 +48,8 @@ pub fn require_shared_checker_args(problem: &Problem) -> problem::Result<()> {
 pub fn warn_of_dropped_parts(package: &mut PackageWriter) {
     let problem = package.context.problem;
     let mut tests = problem.tests.iter();
-    if tests.any(|test| test.settings.statement_data.is_some()) {
+    let shows_samples = package.get("problem.html").is_some();
+    if !shows_samples && tests.any(|test| test.settings.statement_data.is_some()) {
         package.warn("left out: what the statement shows in place of a sample's input and answer");
     }
     let mut submissions = problem.programs.submissions.iter();

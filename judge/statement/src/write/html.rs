@@ -1,5 +1,6 @@
 //! Writes the tree as HTML.
 
+use super::line_breaks::split_formula;
 use crate::elements::{LITERAL, VOID};
 use crate::escape::{escaped, push_escaped};
 use crate::finding::{Finding, Findings};
@@ -62,7 +63,23 @@ pub fn push_source(out: &mut String, element: &Element, mut is_literal: bool) {
 
 /// Writes the tree for a page, with its formulas as MathML. The result still needs sanitising.
 pub fn page(nodes: &[Node], file_url: FileUrl, findings: &mut Findings) -> String {
+    write(nodes, file_url, findings, Medium::Screen)
+}
+
+/// Like [`page`], but long formulas can wrap, since paper does not scroll.
+pub fn printed_page(nodes: &[Node], file_url: FileUrl, findings: &mut Findings) -> String {
+    write(nodes, file_url, findings, Medium::Paper)
+}
+
+#[derive(PartialEq)]
+enum Medium {
+    Screen,
+    Paper,
+}
+
+fn write(nodes: &[Node], file_url: FileUrl, findings: &mut Findings, medium: Medium) -> String {
     let mut page = PageWriter {
+        medium,
         file_url,
         findings,
         converter: MathConverter::new(),
@@ -75,6 +92,7 @@ pub fn page(nodes: &[Node], file_url: FileUrl, findings: &mut Findings) -> Strin
 }
 
 struct PageWriter<'a, 'b> {
+    medium: Medium,
     file_url: FileUrl<'a>,
     findings: &'b mut Findings,
     converter: MathConverter,
@@ -125,7 +143,11 @@ impl PageWriter<'_, '_> {
         match self.converter.convert(formula) {
             Ok(mathml) => {
                 let nodes = read::html::parse(&mathml, FormulaStore::new(), self.findings);
-                self.nodes(&nodes);
+                let parts = match &nodes[..] {
+                    [Node::Element(math)] if self.medium == Medium::Paper => split_formula(math),
+                    _ => None,
+                };
+                self.nodes(&parts.unwrap_or(nodes));
             }
             Err(cause) => {
                 self.out += r#"<code class="statement-tex">"#;

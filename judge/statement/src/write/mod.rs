@@ -2,4 +2,5 @@
 
 pub mod html;
 pub mod latex;
+mod line_breaks;
 pub mod markdown;

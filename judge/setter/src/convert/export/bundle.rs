@@ -21,9 +21,13 @@ pub struct ProgramBundle<'a, 'b> {
     pub build: String,
 }
 
+pub fn quote_word(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
 /// Quotes a relative path for the shell.
 fn quote(path: &Path) -> String {
-    format!("'./{}'", path.to_string_lossy().replace('\'', r"'\''"))
+    quote_word(&format!("./{}", path.display()))
 }
 
 fn contains(file: &SourceFile, text: &str) -> bool {
@@ -132,8 +136,8 @@ impl<'a, 'b> ProgramBundle<'a, 'b> {
                 let class = entry.path.file_stem().unwrap_or_default().to_string_lossy();
                 let class = portable_name(&class);
                 let run = format!("exec java -Xss64m -cp \"$here/{name}_source\" {class} \"$@\"\n");
-                self.add_script(name, &format!("{SET_HERE}{run}"))?;
-                format!("javac -encoding UTF-8 -d . {all} && chmod +x ../{name}")
+                self.add_built_script(name, &format!("{SET_HERE}{run}"))?;
+                format!("javac -encoding UTF-8 -d . {all}")
             }
             id => {
                 let interpreter = match id {
@@ -172,9 +176,15 @@ impl<'a, 'b> ProgramBundle<'a, 'b> {
     }
 
     fn add_launcher(&mut self, name: &str, interpreter: &str, file: &str) -> Result<()> {
-        self.build += &format!("chmod +x {name}\n");
         let run = format!("{SET_HERE}exec {interpreter}\"$here/{name}_source/\"{file} \"$@\"\n");
-        self.add_script(name, &run)
+        self.add_built_script(name, &run)
+    }
+
+    /// Adds a script that the `build` script copies to `name`. DOMjudge clears a file's mode, and
+    /// builds as a user who does not own the file and so can only make a copy executable.
+    fn add_built_script(&mut self, name: &str, commands: &str) -> Result<()> {
+        self.build += &format!("cp {name}_script {name}\nchmod +x {name}\n");
+        self.add_script(&format!("{name}_script"), commands)
     }
 
     fn add_script(&mut self, name: &str, commands: &str) -> Result<()> {
@@ -191,7 +201,8 @@ impl<'a, 'b> ProgramBundle<'a, 'b> {
     /// Writes the `build` and `run` scripts. `run` may use `$here`.
     pub fn finish(mut self, run: &str) -> Result<()> {
         let commands = &self.build;
-        let build = format!("set -e\ncd \"$(dirname \"$0\")\"\n{commands}chmod +x run\n");
+        let build =
+            format!("set -e\ncd \"$(dirname \"$0\")\"\n{commands}[ -x run ] || chmod +x run\n");
         self.add_script("build", &build)?;
         self.add_script("run", &format!("{SET_HERE}{run}"))
     }

@@ -2,7 +2,7 @@
 
 use problem::{CheckerPoints, Mode, Problem, ProgramRef, Test};
 
-use super::version::{IcpcVersion, not_in_legacy};
+use super::version::IcpcVersion;
 use crate::convert::names::file_name;
 use crate::convert::unsupported::cannot_convert;
 
@@ -29,14 +29,14 @@ pub fn check(problem: &Problem, version: IcpcVersion) -> problem::Result<()> {
         return Err(refuse(&why).help(format!("remove [limits.{language}]")));
     }
     let feature = match version {
-        IcpcVersion::Legacy if judging.mode == Mode::OutputOnly => "output-only tasks",
-        IcpcVersion::Legacy if judging.passes > 1 => "multi-pass tasks",
-        IcpcVersion::Legacy if !problem.build.rules.languages.is_empty() => {
-            "list of allowed languages"
-        }
-        _ => return Ok(()),
+        IcpcVersion::Current => return Ok(()),
+        _ if judging.mode == Mode::OutputOnly => "output-only tasks",
+        _ if judging.passes > 1 => "multi-pass tasks",
+        _ if !problem.build.rules.languages.is_empty() => "list of allowed languages",
+        IcpcVersion::Legacy => return Ok(()),
+        IcpcVersion::Domjudge => return super::domjudge::check(problem),
     };
-    Err(not_in_legacy(problem, feature))
+    Err(version.lacks(problem, feature))
 }
 
 /// Fails if the ICPC format would interpret the checker's result differently.
@@ -70,8 +70,8 @@ fn check_protocol(problem: &Problem) -> problem::Result<()> {
 }
 
 /// Whether the source of the checker or the interactor shows that it may give partial scores.
-fn may_give_scores(problem: &Problem) -> bool {
-    const SCORE_MARKERS: [&str; 9] = [
+pub fn may_give_scores(problem: &Problem) -> bool {
+    const SCORE_MARKERS: [&str; 10] = [
         "quitp",
         "return 7",
         "exit(7)",
@@ -81,6 +81,7 @@ fn may_give_scores(problem: &Problem) -> bool {
         "partially correct",
         "score(",
         "score.txt",
+        "score_multiplier.txt",
     ];
     let has_no_marker = |path: &std::path::PathBuf| {
         let source = std::fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());

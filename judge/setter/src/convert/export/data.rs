@@ -42,9 +42,10 @@ pub fn write(
     writer.write_folder("sample", &samples, unscored, no_points)?;
     if problem.scoring.scored {
         let subtasks = flatten_groups(problem)?;
-        match version {
-            IcpcVersion::Current => writer.write_groups(&subtasks)?,
-            IcpcVersion::Legacy => writer.write_legacy_groups(&subtasks)?,
+        if version == IcpcVersion::Current {
+            writer.write_groups(&subtasks)?;
+        } else {
+            writer.write_legacy_groups(&subtasks)?;
         }
     } else {
         // The ICPC format requires a secret test, so the samples stand in if there is none.
@@ -56,7 +57,10 @@ pub fn write(
     if version == IcpcVersion::Current {
         package.copy_invalid_inputs("data/invalid_input")?;
     } else if !problem.validation.invalid_inputs.is_empty() {
-        package.warn("the invalid inputs are left out: the legacy format has no place for them");
+        package.warn(format!(
+            "the invalid inputs are left out: {} has no place for them",
+            version.name()
+        ));
     }
     Ok(written)
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use problem::{Problem, Test};
 
 use super::output_validator::{OutputValidator, TestScore};
-use super::version::{IcpcVersion, not_in_legacy};
+use super::version::IcpcVersion;
 use super::yaml::YamlWriter;
 use crate::convert::names::{order_prefix, portable_name};
 use crate::convert::package::{FileContents, PackageWriter};
@@ -100,17 +100,17 @@ impl DataWriter<'_, '_> {
                 }
                 // Legacy settings apply to whole folders, so each run of equal settings gets a
                 // folder.
-                IcpcVersion::Legacy if folder == "sample" => {
+                _ if folder == "sample" => {
                     let feature = "arguments that differ between samples";
-                    return Err(not_in_legacy(self.problem, feature).into());
+                    return Err(self.version.lacks(self.problem, feature).into());
                 }
-                IcpcVersion::Legacy => {
+                _ => {
                     parts += usize::from(index == 0 || settings[index] != settings[index - 1]);
                     let inner = format!("{folder}/{}", order_prefix(parts - 1, tests.len()));
                     let mut own = rules.clone();
                     if own.contains("avg") {
                         let feature = "average of tests with unequal arguments";
-                        return Err(not_in_legacy(self.problem, feature).into());
+                        return Err(self.version.lacks(self.problem, feature).into());
                     }
                     own.append(&settings[index]);
                     self.write_rules(&inner, &own)?;
@@ -147,6 +147,10 @@ impl DataWriter<'_, '_> {
     }
 
     fn settings(&self, test: &Test, score: TestScore) -> Result<YamlWriter> {
+        // DOMjudge reads no settings here, so the validator's arguments are the problem's.
+        if self.version == IcpcVersion::Domjudge {
+            return Ok(YamlWriter::default());
+        }
         let settings = &test.settings;
         let output = self.output_validator.arguments(self.problem, test, score);
 
@@ -169,12 +173,15 @@ impl DataWriter<'_, '_> {
             return Ok(yaml);
         }
         if !settings.args.is_empty() || !settings.files.is_empty() {
-            return Err(not_in_legacy(self.problem, "arguments or files for a submission").into());
+            return Err(self
+                .version
+                .lacks(self.problem, "arguments or files for a submission")
+                .into());
         }
         let needs_quotes = |word: &String| word.is_empty() || word.contains(char::is_whitespace);
         if !same_for_all || input.iter().chain(&output).any(needs_quotes) {
             let feature = "arguments with spaces, or for one validator only";
-            return Err(not_in_legacy(self.problem, feature).into());
+            return Err(self.version.lacks(self.problem, feature).into());
         }
         for (key, words) in [
             ("input_validator_flags", input),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use problem::{Mode, Problem, Size, TOOL_LIMITS};
 
+use super::output_validator::OutputValidator;
 use super::version::IcpcVersion;
 use super::yaml::YamlWriter;
 use crate::convert::package::PackageWriter;
@@ -10,7 +11,7 @@ use crate::convert::package::PackageWriter;
 pub fn write(
     package: &mut PackageWriter,
     version: IcpcVersion,
-    is_custom: bool,
+    output_validator: OutputValidator,
     languages: &[String],
 ) -> Result<()> {
     let problem = package.context.problem;
@@ -48,19 +49,32 @@ pub fn write(
     } else {
         yaml.set("type", kind);
         yaml.set("name", &problem.metadata.title);
-        if is_custom {
+        if output_validator.is_custom() {
             let mut words = vec!["custom"];
             words.extend(is_interactive.then_some("interactive"));
             words.extend(problem.scoring.scored.then_some("score"));
             yaml.set("validation", words.join(" "));
         }
+    }
+    if version == IcpcVersion::Domjudge {
+        let flags = output_validator.shared_arguments(problem)?;
+        if !output_validator.is_custom() && !flags.is_empty() {
+            yaml.set("validator_flags", flags.join(" "));
+        }
+        let ini = format!("timelimit = {}\n", time.as_secs_f64());
+        package.add_text("domjudge-problem.ini", ini)?;
+    }
+    if version == IcpcVersion::Legacy {
         // With these factors, a limit that is inferred from the submissions is close to ours.
         limits.set("time_multiplier", 2);
         limits.set("time_safety_margin", 1.5);
         package.add_text(".timelimit", format!("{}\n", time.as_secs_f64()))?;
         package.warn("the legacy format has no time limit: it is in .timelimit, and a judge that does not read that infers its own");
     }
-    yaml.set("uuid", uuid(problem));
+    // DOMjudge before 8.3 would make the UUID the problem's label on the scoreboard.
+    if version != IcpcVersion::Domjudge {
+        yaml.set("uuid", uuid(problem));
+    }
     if let Some(source) = &problem.metadata.source {
         yaml.set("source", source);
     }

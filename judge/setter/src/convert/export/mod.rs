@@ -4,16 +4,17 @@ mod bundle;
 mod compatibility;
 mod data;
 mod data_writer;
+mod domjudge;
 mod metadata;
 mod output_validator;
 mod programs;
 mod scoring;
+mod simplify;
 mod statements;
 mod submissions;
 mod version;
 mod yaml;
 
-use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
@@ -21,38 +22,63 @@ use engine::EngineError;
 use problem::Error;
 
 use super::names::file_name;
+use super::output_file::OutputFile;
 use super::package::{ConversionReport, PackageWriter};
 use super::unsupported::warn_of_dropped_parts;
 use crate::context::SetterContext;
 pub use version::IcpcVersion;
 
+pub struct ExportOptions<'a> {
+    pub version: IcpcVersion,
+    pub overwrite: bool,
+    /// Whether languages with limits of their own get the usual ones.
+    pub drop_language_limits: bool,
+    /// Whether a scored problem becomes a pass-fail one.
+    pub drop_scores: bool,
+    /// The language of the statement for DOMjudge, if not the preferred one.
+    pub language: Option<&'a str>,
+}
+
 /// Writes the whole package as a zip file, or writes nothing.
 pub fn export(
     context: SetterContext,
     path: &Path,
-    version: IcpcVersion,
-    overwrite: bool,
+    options: &ExportOptions,
 ) -> Result<ConversionReport, EngineError> {
-    let problem = context.problem;
-    let refuse = |message: &str, help: &str| Error::in_file(path, message).help(help.to_owned());
-    let exists = || refuse("exists already", "replace it with --force");
-    if path.is_dir() {
-        return Err(refuse("is a folder", "name the zip file to write").into());
+    let version = options.version;
+    let is_domjudge = version == IcpcVersion::Domjudge;
+    let output = OutputFile::new(path, options.overwrite)?;
+    // The ICPC format allows only lower-case letters and digits in a package's name.
+    let mut name = file_name(&path.with_extension("")).to_lowercase();
+    name.retain(|c| c.is_ascii_alphanumeric());
+    if name.is_empty() && is_domjudge {
+        let message = "DOMjudge takes the problem's ID from this name";
+        let help = "use Latin letters or digits in it".to_owned();
+        return Err(Error::in_file(path, message).help(help).into());
     }
-    if !overwrite && path.symlink_metadata().is_ok() {
-        return Err(exists().into());
-    }
-    problem.require_tests()?;
+    context.problem.require_tests()?;
+    let (problem, warnings) = simplify::simplify(context.problem, options)?;
+    let problem = &problem;
     compatibility::check(problem, version)?;
-    let mut package = PackageWriter::new(context);
+    let mut package = PackageWriter::new(SetterContext { problem, ..context });
+    package.warnings = warnings;
     let output_validator = output_validator::write(&mut package, version)?;
-    let validators = programs::write_validators(&mut package)?;
+    let validators = if !is_domjudge || domjudge::can_keep_validators(&mut package) {
+        programs::write_validators(&mut package)?
+    } else {
+        Default::default()
+    };
     let tests = data::write(&mut package, version, output_validator, &validators)?;
     programs::write_included(&mut package)?;
-    let languages = statements::write(&mut package, version)?;
+    let mut languages = Vec::new();
+    if is_domjudge {
+        domjudge::write_statement(&mut package, options.language)?;
+        domjudge::warn_of_differences(&mut package)?;
+    } else {
+        languages = statements::write(&mut package, version)?;
+    }
     let submissions = submissions::write(&mut package, version)?;
-    let is_custom = output_validator.is_custom();
-    metadata::write(&mut package, version, is_custom, &languages)?;
+    metadata::write(&mut package, version, output_validator, &languages)?;
     warn_of_dropped_parts(&mut package);
     package.copy_if_present("attachments")?;
     if !problem.programs.generators.is_empty() {
@@ -60,28 +86,8 @@ pub fn export(
     }
 
     (context.progress)("writing");
-    let _cleanup_guard = engine::interrupt::CleanupGuard::default();
-    let folder = problem::files::normalize_path(path.parent().unwrap_or(path));
-    let staged = tempfile::Builder::new()
-        .prefix(".judge-export-")
-        .make_in(&folder, |path| File::create_new(path));
-    let staged = staged.map_err(|error| problem::files::open_error(&folder, &error))?;
-    // The ICPC format allows only lower-case letters and digits in a package's name.
-    let mut top_folder = file_name(&path.with_extension("")).to_lowercase();
-    top_folder.retain(|c| c.is_ascii_alphanumeric());
-    if top_folder.is_empty() {
-        top_folder = "problem".to_owned();
-    }
-    package.write_zip(staged.as_file(), &top_folder)?;
-    let persisted = if overwrite {
-        staged.persist(path)
-    } else {
-        staged.persist_noclobber(path)
-    };
-    persisted.map_err(|failure| match failure.error.kind() {
-        std::io::ErrorKind::AlreadyExists => exists(),
-        _ => Error::io(path, &failure.error),
-    })?;
+    let top_folder = if name.is_empty() { "problem" } else { &name };
+    output.write(|file| package.write_zip(file, (!is_domjudge).then_some(top_folder)))?;
     Ok(ConversionReport {
         tests,
         submissions,

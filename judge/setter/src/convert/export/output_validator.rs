@@ -5,7 +5,8 @@ use checker::{Builtin, Protocol};
 use engine::Source;
 use problem::{Checker, CheckerPoints, Format, LanguageId, Mode, Problem, Test};
 
-use super::bundle::ProgramBundle;
+use super::bundle::{ProgramBundle, quote_word};
+use super::domjudge::warn_of_compilers;
 use super::version::IcpcVersion;
 use crate::convert::package::{FileContents, PackageWriter};
 use crate::convert::unsupported::require_shared_checker_args;
@@ -78,6 +79,18 @@ impl OutputValidator {
         }
         words
     }
+
+    /// Returns the arguments for DOMjudge, where all tests must have the same.
+    pub fn shared_arguments(self, problem: &Problem) -> problem::Result<Vec<String>> {
+        let tests = problem.tests.iter();
+        let mut all = tests.map(|test| self.arguments(problem, test, TestScore::Scaled));
+        let first = all.next().unwrap_or_default();
+        if all.any(|other| other != first) {
+            let feature = "checker arguments that differ between tests";
+            return Err(IcpcVersion::Domjudge.lacks(problem, feature));
+        }
+        Ok(first)
+    }
 }
 
 pub fn write(package: &mut PackageWriter, version: IcpcVersion) -> Result<OutputValidator> {
@@ -143,6 +156,17 @@ pub fn write(package: &mut PackageWriter, version: IcpcVersion) -> Result<Output
         );
         bundle.add_named("adapter.c", FileContents::text(ADAPTER_SOURCE))?;
     }
-    bundle.finish(&format!("exec \"$here/{program}\" \"$@\"\n"))?;
+    let mut run = format!("exec \"$here/{program}\" \"$@\"");
+    let build = bundle.build.clone();
+    // DOMjudge passes no flags to an interactor, so the script holds them.
+    if version == IcpcVersion::Domjudge {
+        for word in validator.shared_arguments(problem)? {
+            run += &format!(" {}", quote_word(&word));
+        }
+    }
+    bundle.finish(&format!("{run}\n"))?;
+    if version == IcpcVersion::Domjudge {
+        warn_of_compilers(package, &build);
+    }
     Ok(validator)
 }

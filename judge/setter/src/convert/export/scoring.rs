@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::data_writer::{DataWriter, ordered_names};
 use super::output_validator::TestScore;
-use super::version::not_in_legacy;
 use super::yaml::YamlWriter;
 use crate::convert::names::order_prefix;
 use crate::convert::subtasks::{Subtask, gives_points, has_partial_scores, is_unbounded};
@@ -237,7 +236,7 @@ impl DataWriter<'_, '_> {
                 }
                 Aggregation::Average => {
                     let feature = "average of tests with unequal points";
-                    return Err(not_in_legacy(self.problem, feature).into());
+                    return Err(self.version.lacks(self.problem, feature).into());
                 }
                 _ => ("break", "first_error min".to_owned()),
             };

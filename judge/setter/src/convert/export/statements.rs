@@ -19,7 +19,7 @@ pub fn write(package: &mut PackageWriter, version: IcpcVersion) -> Result<Vec<St
             let body = body.replace("](file://", "](").replace("=\"file://", "=\"");
             ("md", FileContents::text(format!("{body}\n")))
         }
-        IcpcVersion::Legacy => {
+        IcpcVersion::Legacy | IcpcVersion::Domjudge => {
             let plain = problem.metadata.title.replace('\n', " ");
             let title = escape_latex(&problem.metadata.title);
             let comment = if plain == title {

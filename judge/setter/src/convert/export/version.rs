@@ -10,10 +10,12 @@ pub enum IcpcVersion {
     /// The version `2025-09`.
     Current,
     Legacy,
+    /// The part of `legacy` that DOMjudge imports, with its extensions.
+    Domjudge,
 }
 
 impl IcpcVersion {
-    /// Returns the one of two values that applies to this version.
+    /// Returns the one of two values that applies to this version. DOMjudge counts as legacy.
     pub(super) fn pick<T>(self, current: T, legacy: T) -> T {
         if self == Self::Current {
             current
@@ -21,9 +23,18 @@ impl IcpcVersion {
             legacy
         }
     }
-}
 
-pub fn not_in_legacy(problem: &Problem, feature: &str) -> Error {
-    cannot_convert(problem, format!("the legacy format has no {feature}"))
-        .help("use --format 2025-09".to_owned())
+    /// Returns the error for a feature that only `2025-09` has.
+    pub(super) fn lacks(self, problem: &Problem, feature: &str) -> Error {
+        cannot_convert(problem, format!("{} has no {feature}", self.name()))
+            .help("use --format 2025-09".to_owned())
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Current => "the 2025-09 format",
+            Self::Legacy => "the legacy format",
+            Self::Domjudge => "the DOMjudge format",
+        }
+    }
 }
