@@ -40,6 +40,8 @@ pub enum WarningKind {
     BrokenPart,
     /// The package describes tests that it does not hold, which every command has to report.
     MissingTests,
+    /// A file that would count in a plain folder is ignored, which in a solution folder is normal.
+    IgnoredFile,
 }
 
 impl WarningKind {
@@ -91,6 +93,11 @@ impl Error {
             is_host_fault: is_resource_exhausted(error),
             ..Self::in_file(file, cause.to_lowercase())
         }
+    }
+
+    pub(crate) fn ignored_file(mut self) -> Self {
+        self.impact = WarningKind::IgnoredFile;
+        self
     }
 
     /// Puts `context` and a colon before the message.

@@ -174,10 +174,7 @@ pub fn generate(
         }
     }
     if new_lockfile != old_lockfile {
-        let text = lockfile::to_toml(&new_lockfile);
-        let staged = transaction.stage(InputSource::Bytes(text.as_bytes()))?;
-        transaction.remove(lockfile::path(problem));
-        transaction.create(staged, lockfile::path(problem));
+        lockfile::write(problem, &new_lockfile, &mut transaction)?;
     }
     transaction.commit()?;
     report.unchanged = plan.len() - report.written.len();

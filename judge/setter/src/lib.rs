@@ -17,7 +17,9 @@ mod lockfile;
 mod naming;
 mod pasted;
 mod pending;
+mod remove;
 mod scaffold;
+mod skip_list;
 mod solution;
 mod spool;
 mod stress;
@@ -38,7 +40,8 @@ pub use generate::{GenerateReport, generate};
 pub use naming::TestNaming;
 pub use pasted::split_samples;
 pub use pending::generate_pending_tests;
-pub use scaffold::scaffold;
+pub use remove::{RemoveReport, RemovedTest, remove_tests};
+pub use scaffold::{NewProblem, TemplateKind, TemplateLanguage, scaffold};
 pub use spool::Spool;
 pub use stress::{
     Counterexample, FailingRun, StressOptions, StressResult, TextShrinking, shrink_test, stress,

@@ -1,13 +1,15 @@
 //! Reads and writes `generated.lock`, which lists the generated tests with their hashes.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
+use engine::InputSource;
 use problem::config::{Document, Value};
 use problem::files::RootDir;
 use problem::{Problem, Result, TestName};
 
-pub const FILE_NAME: &str = "generated.lock";
+use crate::transaction::Transaction;
+
+pub const FILE_NAME: &str = problem::LOCKFILE;
 
 #[derive(PartialEq)]
 pub struct TestHashes {
@@ -23,10 +25,6 @@ pub struct LockfileEntry {
 }
 
 pub type Lockfile = BTreeMap<TestName, LockfileEntry>;
-
-pub fn path(problem: &Problem) -> PathBuf {
-    problem.root.join(FILE_NAME)
-}
 
 pub fn read(problem: &Problem) -> Result<Lockfile> {
     let Some(path) = RootDir::new(&problem.root)?.optional(FILE_NAME)? else {
@@ -49,7 +47,18 @@ pub fn read(problem: &Problem) -> Result<Lockfile> {
     })
 }
 
-pub fn to_toml(lockfile: &Lockfile) -> String {
+/// Schedules the new contents of the file.
+pub fn write(
+    problem: &Problem,
+    lockfile: &Lockfile,
+    transaction: &mut Transaction,
+) -> anyhow::Result<()> {
+    let staged = transaction.stage(InputSource::Bytes(to_toml(lockfile).as_bytes()))?;
+    transaction.replace(staged, problem.root.join(FILE_NAME));
+    Ok(())
+}
+
+fn to_toml(lockfile: &Lockfile) -> String {
     let mut text =
         String::from("# Written by `judge generate`, which touches only the tests listed here.\n");
     for (name, LockfileEntry { recipe, hashes }) in lockfile {

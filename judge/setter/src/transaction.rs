@@ -40,11 +40,9 @@ impl ProblemLock {
 
 /// Returns the paths of a test's input and answer.
 pub fn test_paths(problem: &Problem, name: &TestName) -> [PathBuf; 2] {
-    let (folder, answer) = match &problem.package.loose {
-        Some(layout) => ("", layout.answer_extension),
-        None => ("tests/", "ans"),
-    };
-    ["in", answer].map(|extension| problem.root.join(format!("{folder}{name}.{extension}")))
+    let loose = problem.package.loose.as_ref();
+    let answer = loose.map_or("ans", |layout| layout.answer_extension);
+    ["in", answer].map(|extension| problem.tests_dir().join(format!("{name}.{extension}")))
 }
 
 /// Fails if the folder exists and holds any file.
@@ -71,6 +69,7 @@ pub struct StagedTest {
 
 enum Step {
     Create(StagedFile, PathBuf),
+    Replace(StagedFile, PathBuf),
     Remove(PathBuf),
 }
 
@@ -123,6 +122,11 @@ impl Transaction {
         self.steps.push(Step::Create(staged, path));
     }
 
+    /// Schedules a file that may exist already. Even after a power cut, one version of it is there.
+    pub fn replace(&mut self, staged: StagedFile, path: PathBuf) {
+        self.steps.push(Step::Replace(staged, path));
+    }
+
     /// Schedules a removal, which does nothing if the path does not exist.
     pub fn remove(&mut self, path: PathBuf) {
         self.steps.push(Step::Remove(path));
@@ -168,6 +172,20 @@ impl Transaction {
                     .map_err(|error| Error::io(&path, &error.error))?;
                 undo_log.push(Undo::RemoveFile(path));
             }
+            Step::Replace(staged, path) if !path.exists() => {
+                self.apply(Step::Create(staged, path), undo_log)?
+            }
+            Step::Replace(StagedFile(file), original) => {
+                let name = format!("replaced-{}", undo_log.len());
+                let backup = self.staging.path().join(name);
+                let replace = || {
+                    fs::copy(&original, &backup)?;
+                    fs::set_permissions(&file, backup.metadata()?.permissions())?;
+                    Ok(file.persist(&original)?)
+                };
+                replace().map_err(|error: io::Error| Error::io(&original, &error))?;
+                undo_log.push(Undo::Restore { backup, original });
+            }
             Step::Remove(original) => {
                 let name = format!("removed-{}", undo_log.len());
                 let backup = self.staging.path().join(name);
@@ -194,13 +212,17 @@ mod tests {
         fs::write(path("taken"), "mine").unwrap();
         let mut transaction =
             Transaction::new(folder.path(), &ProblemLock::acquire(folder.path()).unwrap()).unwrap();
+        fs::write(path("edited"), "before").unwrap();
         transaction.remove(path("old"));
+        let staged = transaction.stage(InputSource::Bytes(b"after")).unwrap();
+        transaction.replace(staged, path("edited"));
         for name in ["a/b/new", "taken"] {
             let staged = transaction.stage(InputSource::Bytes(b"new")).unwrap();
             transaction.create(staged, path(name));
         }
         assert!(transaction.commit().is_err());
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+        assert_eq!(fs::read(path("edited")).unwrap(), b"before");
         assert_eq!(
             [
                 fs::read(path("old")).unwrap(),

@@ -11,6 +11,7 @@ mod input;
 mod list;
 mod listen;
 mod new;
+mod remove_test;
 pub mod results;
 mod run;
 mod show;
@@ -52,6 +53,8 @@ pub enum Command {
     New(new::Args),
     /// Store inputs as tests, validated and answered by the problem's programs if it has any
     AddTest(add_test::Args),
+    /// Delete tests, and keep generated ones from being written again
+    RemoveTest(remove_test::Args),
     /// Write the tests that [[generate]] describes
     Generate(generate::Args),
     /// Prove problems sound
@@ -84,6 +87,7 @@ impl Command {
             Self::Doctor => doctor::run(context),
             Self::New(args) => new::run(context, &args),
             Self::AddTest(args) => add_test::run(context, args),
+            Self::RemoveTest(args) => remove_test::run(context, &args),
             Self::Generate(args) => generate::run(context, &args),
             Self::Verify(args) => verify::run(context, args),
             Self::Stress(args) => stress::run(context, args),

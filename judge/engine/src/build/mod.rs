@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use problem::{Problem, ProgramRef, Time};
+use problem::{Problem, ProgramRef, TESTLIB_URL, Time};
 
 use crate::cache::CacheKey;
 use crate::compile::compile;
@@ -24,6 +24,19 @@ use rules::{language_with_rules, rule_violation};
 
 /// A checker with testlib takes many times as long to compile as a solution.
 const MIN_TOOL_BUILD_TIME: Time = Time(Duration::from_secs(60));
+
+/// What to do, if a message of GCC or Clang says that `testlib.h` is missing.
+fn missing_testlib_help(message: &str) -> Option<String> {
+    let is_missing = |line: &&str| {
+        line.contains("testlib.h: No such file") || line.contains("testlib.h' file not found")
+    };
+    let line = message.lines().find(is_missing)?;
+    Some(format!(
+        "{line}\nGet testlib.h from {TESTLIB_URL}, put it beside this program, and write \
+         #include \"testlib.h\". For the programs that a problem.toml names, one copy in the \
+         problem's folder or in the folder of problems serves them all."
+    ))
+}
 
 impl Engine {
     /// Builds a program, or finds it in the cache. The compiler cannot see the `hidden` paths.
@@ -114,8 +127,13 @@ impl Engine {
         let mut source = Source::read_with_headers(program, &self.languages)?;
         let language = Arc::make_mut(&mut source.language);
         language.build_time = language.build_time.max(MIN_TOOL_BUILD_TIME);
-        self.build(&source, ProgramRole::Tool, hidden)?
-            .require(&source.name)
+        let mut built = self.build(&source, ProgramRole::Tool, hidden)?;
+        if let BuildResult::Failed(message) = &mut built
+            && let Some(help) = missing_testlib_help(message)
+        {
+            *message = help;
+        }
+        built.require(&source.name)
     }
 
     /// Builds one of a problem's own solutions. A compile error is an `Err`.

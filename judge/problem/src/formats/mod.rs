@@ -44,7 +44,7 @@ const FORMATS: &[FormatEntry] = &[
     FormatEntry {
         is_marked: |folder| folder.join(CONFIG_FILE).exists(),
         claims: |folder| folder.join(CONFIG_FILE).symlink_metadata().is_ok(),
-        read: |package| package.read_single(native::read),
+        read: |package| package.read_single(read_configured),
     },
     FormatEntry {
         is_marked: |folder| folder.join(polygon::DESCRIPTOR).exists(),
@@ -68,6 +68,13 @@ const FORMATS: &[FormatEntry] = &[
         read: |package| package.read_single(plain::read),
     },
 ];
+
+/// Reads a folder with a `problem.toml`, which may have been a plain folder before.
+fn read_configured(package: &Package) -> Result<Problem> {
+    let mut problem = native::read(package)?;
+    plain::warn_of_superseded_files(&mut problem);
+    Ok(problem)
+}
 
 /// Whether a folder's own files mark it as a package.
 pub fn is_package_folder(path: &Path) -> bool {

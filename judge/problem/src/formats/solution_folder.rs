@@ -7,7 +7,7 @@ use super::common::loose::{loose_tests, use_loose_tests};
 use super::{LoadOptions, icpc, plain, polygon};
 use crate::config::CONFIG_FILE;
 use crate::files::RootDir;
-use crate::{Format, Problem, Result, Test};
+use crate::{Format, Problem, Result, Test, WarningKind};
 
 /// Whether a test's name starts with a source's stem as a word, as `b1` and `B-2` do with `b`.
 fn is_named_after(test: &Test, source: &Path) -> bool {
@@ -41,6 +41,8 @@ impl Problem {
             if !has_config || is_setters {
                 return Ok(problem);
             }
+            let warnings = &mut problem.warnings;
+            warnings.retain(|warning| warning.impact != WarningKind::IgnoredFile);
         }
         use_loose_tests(&mut problem, loose_tests(&root)?);
         Ok(problem)

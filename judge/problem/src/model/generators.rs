@@ -1,7 +1,12 @@
 //! Generators: how their tests are named, which arguments they get, and which tests are still to be
 //! made.
 
+use std::collections::BTreeSet;
+
 use crate::{Error, ProgramRef, TestName};
+
+/// The file that lists a problem's generated tests.
+pub const LOCKFILE: &str = "generated.lock";
 
 /// A `{a..b}` in a generator's arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +31,8 @@ pub struct GeneratorSpec {
     pub name: TestName,
     pub program: ProgramRef,
     pub count: u32,
+    /// The numbers, from 1, of the tests that are left out.
+    pub skip: BTreeSet<u32>,
     args: Vec<Vec<ArgPart>>,
 }
 
@@ -68,6 +75,7 @@ impl GeneratorSpec {
             name,
             program,
             count,
+            skip: BTreeSet::new(),
             args: words.collect::<Result<_, _>>()?,
         })
     }
@@ -111,16 +119,25 @@ impl GeneratorSpec {
         self.render(&seed.to_string(), size)
     }
 
+    /// The numbers of the tests that are not skipped.
+    pub fn numbers(&self) -> impl Iterator<Item = u32> {
+        (1..=self.count).filter(|number| !self.skip.contains(number))
+    }
+
+    pub fn test_name(&self, number: u32) -> TestName {
+        let width = self.count.to_string().len().max(2);
+        TestName::unchecked(format!("{}-{number:0width$}", self.name))
+    }
+
     /// The name and the arguments of each test.
     pub fn tests(&self) -> impl Iterator<Item = (TestName, Vec<String>)> {
-        let width = self.count.to_string().len().max(2);
         let steps = i128::from(self.count) - 1;
-        (0..self.count).map(move |index| {
-            let name = TestName::unchecked(format!("{}-{:0width$}", self.name, index + 1));
+        self.numbers().map(move |number| {
+            let name = self.test_name(number);
             let spread = |SizeRange { first, last }| match i128::from(last) - i128::from(first) {
                 _ if steps == 0 => last,
                 span => {
-                    let offset = (span.abs() * i128::from(index) + steps / 2) / steps;
+                    let offset = (span.abs() * i128::from(number - 1) + steps / 2) / steps;
                     (i128::from(first) + offset * span.signum()) as i64
                 }
             };

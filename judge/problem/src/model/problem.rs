@@ -45,6 +45,8 @@ pub struct PackageInfo {
     pub links: LinkPolicy,
     /// The temporary folders that hold the problem's files, kept alive with it.
     pub archives: Vec<Arc<UnpackedArchive>>,
+    /// The folder of a native problem's tests, with a slash, or nothing for the problem's own.
+    pub tests_folder: &'static str,
     /// How new tests are stored, if the tests lie among a contestant's sources.
     pub loose: Option<LooseTestLayout>,
 }
@@ -104,6 +106,7 @@ impl Problem {
                 format: Format::Native,
                 links: LinkPolicy::Inside,
                 archives: Vec::new(),
+                tests_folder: "tests/",
                 loose: None,
             },
             metadata: Metadata {
@@ -146,6 +149,39 @@ impl Problem {
 
     pub fn folder(&self) -> Result<RootDir> {
         RootDir::with_links(&self.root, self.package.links)
+    }
+
+    /// The folder to which the names of a native problem's tests are relative.
+    pub fn tests_dir(&self) -> PathBuf {
+        match self.package.loose {
+            Some(_) => self.root.clone(),
+            None => self.root.join(self.package.tests_folder),
+        }
+    }
+
+    /// The checker, the interactor, the validators and the generators, where they are programs.
+    pub fn tools(&self) -> impl Iterator<Item = &ProgramRef> {
+        let validators = self.validation.validators.iter().map(|v| &v.program);
+        let generators = self.programs.generators.iter().map(|g| &g.program);
+        self.judging.programs().chain(validators).chain(generators)
+    }
+
+    pub(crate) fn tools_mut(&mut self) -> Vec<&mut ProgramRef> {
+        let mut tools = Vec::new();
+        if let Checker::Program(program, _) = &mut self.judging.checker {
+            tools.push(program);
+        }
+        if let Mode::Interactive(program, _) = &mut self.judging.mode {
+            tools.push(program);
+        }
+        tools.extend(
+            self.validation
+                .validators
+                .iter_mut()
+                .map(|v| &mut v.program),
+        );
+        tools.extend(self.programs.generators.iter_mut().map(|g| &mut g.program));
+        tools
     }
 
     /// A copy that has only these tests, and gives no points.

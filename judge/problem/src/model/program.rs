@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use crate::files::RootDir;
 use crate::{LanguageId, LinkPolicy};
 
+pub const TESTLIB_HEADER: &str = "testlib.h";
+pub const TESTLIB_URL: &str = "https://github.com/MikeMirzayanov/testlib";
+
 /// The source of a program: a file or a folder.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProgramRef {

@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use problem::files::RootDir;
-use problem::{CONFIG_FILE, Error, Format, LinkPolicy, Problem, Result};
+use problem::{CONFIG_FILE, Error, Format, LinkPolicy, Problem, Result, TESTLIB_HEADER};
 use protocol::{Digest, FileEntry, Manifest, RelativePath, Slug};
 
 const MAX_FILES: usize = 200_000;
@@ -92,7 +92,8 @@ impl PackageSnapshot {
             snapshot.add_folder(&root, &root.path, &top, hashes)?;
             if problem.package.format == Format::Native {
                 snapshot.embed_submissions(problem, &root, &top, hashes)?;
-            } else if problem.package.format == Format::Plain {
+            }
+            if matches!(problem.package.format, Format::Native | Format::Plain) {
                 snapshot.embed_testlib(problem, &top, hashes)?;
             }
         }
@@ -212,25 +213,18 @@ impl PackageSnapshot {
         Ok(())
     }
 
-    /// A plain folder may use a `testlib.h` from further up in its repository.
+    /// A problem may share a `testlib.h` that lies outside it, where a worker would not find it.
     fn embed_testlib(
         &mut self,
         problem: &Problem,
         top: &Path,
         hashes: &mut HashCache,
     ) -> Result<()> {
-        let ((problem::Checker::Program(program, _), _)
-        | (_, problem::Mode::Interactive(program, _))) =
-            (&problem.judging.checker, &problem.judging.mode)
-        else {
-            return Ok(());
-        };
-        let name = top.join("testlib.h");
-        match program
-            .resources
-            .iter()
-            .find(|path| path.ends_with("testlib.h"))
-        {
+        let name = top.join(TESTLIB_HEADER);
+        let mut resources = problem.tools().flat_map(|program| &program.resources);
+        let is_outside =
+            |path: &&PathBuf| path.ends_with(TESTLIB_HEADER) && !path.starts_with(&problem.root);
+        match resources.find(is_outside) {
             Some(header) if !self.manifest.files.contains_key(&relative_path(&name)?) => {
                 self.add_file(header, &name, hashes)
             }

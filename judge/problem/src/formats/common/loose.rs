@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::test_of_pair;
 use crate::files::{self, RootDir};
-use crate::{LooseTestLayout, Problem, Result, TestFilePair, TestName, pair_files};
+use crate::{LooseTestLayout, Problem, Result, TestFilePair, TestKind, TestName, pair_files};
 
 /// The folders in which people and their tools keep tests.
 const TEST_FOLDERS: &str = "test tests testcase testcases testdata cases data sample samples \
@@ -46,6 +46,17 @@ pub fn loose_tests(root: &RootDir) -> Result<Vec<TestFilePair>> {
         own.try_for_each(|file| root.check(&root.path.join(file)))?;
     }
     Ok(pairs)
+}
+
+/// Names a test, moving those such as `sample1` and `samples/1` below `sample/`.
+pub fn plain_test_name(name: String) -> TestName {
+    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
+    let first = words.next().unwrap_or_default().to_lowercase();
+    let is_sample = ["sample", "samples", "example", "examples"].contains(&first.as_str());
+    if is_sample && TestKind::of(&name) != TestKind::Sample {
+        return TestName::unchecked(format!("sample/{name}"));
+    }
+    TestName::unchecked(name)
 }
 
 /// Makes these the problem's tests, and has new tests stored like them.

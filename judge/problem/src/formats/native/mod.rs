@@ -4,6 +4,7 @@ mod checkers;
 mod expectations;
 mod judging;
 mod output_examples;
+mod plain_tests;
 mod scoring;
 mod settings;
 mod submissions;
@@ -11,9 +12,9 @@ mod values;
 
 use std::path::Path;
 
-use crate::config::{CONFIG_FILE, Document, Table};
+use crate::config::{CONFIG_FILE, Document};
 use crate::files::{RootDir, entries, file_name};
-use crate::formats::common::loose::{loose_tests, use_loose_tests};
+use crate::formats::common::testlib::share_testlib;
 use crate::formats::common::{Package, test_of_pair};
 use crate::{
     Error, Format, Markup, OutputExample, Problem, Result, Statement, TestName, pair_files,
@@ -29,21 +30,14 @@ pub fn read(package: &Package) -> Result<Problem> {
     problem.metadata.statements = statements(root)?;
     if let Some(folder) = root.optional("tests")? {
         read_tests(root, &folder, &mut problem)?;
-    } else if document.with_root(|table| Ok(!is_setters(&table)))? {
-        // A contestant who adds a `problem.toml` keeps the tests that lie beside it.
-        let pairs = loose_tests(root).unwrap_or_default();
-        if pairs.iter().any(|pair| pair.answer.is_some()) {
-            use_loose_tests(&mut problem, pairs);
-        }
+    } else {
+        let is_setters = document.with_root(|table| Ok(plain_tests::is_setters(&table)))?;
+        plain_tests::read(root, is_setters, &mut problem)?;
     }
     document.with_root(|table| settings::apply(&table, package, &mut problem))?;
     output_examples::drop_uncheckable(&mut problem);
+    share_testlib(package, &mut problem);
     Ok(problem)
-}
-
-/// Whether the settings depend on the layout of `tests/`.
-fn is_setters(table: &Table) -> bool {
-    table.value("generate").or(table.value("group")).is_some()
 }
 
 /// `statement.md`, and any others such as `statement.sv.tex`.

@@ -108,7 +108,7 @@ fn generators(value: Value, root: &RootDir) -> Result<Vec<GeneratorSpec>> {
     let mut names = std::collections::HashSet::new();
     value.list(|entry| {
         let table = entry.table()?;
-        allow_keys(&table, "name program args count")?;
+        allow_keys(&table, "name program args count skip")?;
         let name: crate::TestName = table.require("name", |value| value.parsed(str::parse))?;
         if !names.insert(name.as_str().to_lowercase()) {
             return Err(table.error(format!("an earlier [[generate]] is named `{name}` too")));
@@ -127,6 +127,10 @@ fn generators(value: Value, root: &RootDir) -> Result<Vec<GeneratorSpec>> {
             .unwrap_or(1);
         let args = table.get("args", Value::words)?.unwrap_or_default();
         let line = table.value("args").unwrap_or(entry);
-        GeneratorSpec::new(name, program, &args, count).map_err(|cause| line.error(cause))
+        let spec = GeneratorSpec::new(name, program, &args, count);
+        let mut spec = spec.map_err(|cause| line.error(cause))?;
+        let skip = table.get("skip", |list| list.list(|value| value.integer(1..=100_000)))?;
+        spec.skip.extend(skip.into_iter().flatten());
+        Ok(spec)
     })
 }

@@ -14,8 +14,10 @@ use checker::{Builtin, Options};
 use serde_json::Value;
 
 use crate::files::{self, RootDir};
+use crate::formats::common::loose::plain_test_name;
+use crate::formats::common::testlib::find_testlib;
 use crate::formats::common::{Package, hustoj, test_of_pair};
-use crate::{Checker, Error, Format, Problem, Result, TestKind, TestName, pair_files};
+use crate::{Checker, Error, Format, Problem, Result, pair_files};
 use config::YamlConfig;
 use package::{PlainPackage, input_name};
 
@@ -67,6 +69,23 @@ pub fn has_other_judges_settings(folder: &Path) -> bool {
     paths.any(|path| auxiliary::could_change_verdicts(&path))
 }
 
+/// Warns of the checkers and settings that counted in a plain folder until it got a `problem.toml`.
+pub fn warn_of_superseded_files(problem: &mut Problem) {
+    if problem.tests.is_empty() || problem.root.join("tests").exists() {
+        return;
+    }
+    let has_programs = problem.judging.programs().next().is_some();
+    let folders = [problem.root.clone(), problem.root.join("testdata")];
+    let paths = folders.iter().flat_map(|f| files::entries(f)).flatten();
+    for path in paths.filter(|path| auxiliary::could_change_verdicts(path)) {
+        if !has_programs || auxiliary::is_config(&path) {
+            let message = "is ignored, since only problem.toml says how to judge here";
+            let help = "say it there, such as under [checker], or remove the file".to_owned();
+            problem.warn(Error::in_file(path, message).help(help).ignored_file());
+        }
+    }
+}
+
 /// Reads a folder that is in no other format.
 pub fn read(source: &Package) -> Result<Problem> {
     let root = &source.root;
@@ -77,6 +96,7 @@ pub fn read(source: &Package) -> Result<Problem> {
     names.sort();
     let package = PlainPackage {
         files: names.iter().map(|name| folder.join(name)).collect(),
+        shared_testlib: find_testlib(source),
         scratch: OnceCell::new(),
         root,
         load_options: source.options,
@@ -84,7 +104,7 @@ pub fn read(source: &Package) -> Result<Problem> {
     let config_file = auxiliary::find_config(&package.files, metadata.as_deref())?;
     let (pairs, unpaired) = pair_files(names);
     for pair in pairs {
-        let test = test_of_pair(&problem, test_name(pair.name.clone()), &folder, pair);
+        let test = test_of_pair(&problem, plain_test_name(pair.name.clone()), &folder, pair);
         problem.tests.push(test);
     }
     problem.tests.sort_by_key(|test| !test.name.is_sample());
@@ -157,17 +177,6 @@ fn test_folder(root: &RootDir, has_metadata: bool, problem: &mut Problem) -> Res
         problem.warn(Error::in_file(&pair.input, message));
     }
     Ok(folder)
-}
-
-/// Names a test, moving those such as `sample1` and `samples/1` below `sample/`.
-fn test_name(name: String) -> TestName {
-    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
-    let first = words.next().unwrap_or_default().to_lowercase();
-    let is_sample = ["sample", "samples", "example", "examples"].contains(&first.as_str());
-    if is_sample && TestKind::of(&name) != TestKind::Sample {
-        return TestName::unchecked(format!("sample/{name}"));
-    }
-    TestName::unchecked(name)
 }
 
 fn score_by_file_names(problem: &mut Problem) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::archive::UnpackedArchive;
 use crate::files::{self, RootDir, write_with_folders};
 use crate::formats::common::LoadOptions;
 use crate::formats::common::source::MAX_SOURCE_SIZE;
-use crate::formats::common::testlib::{find_testlib, supply_testlib};
+use crate::formats::common::testlib::supply_testlib;
 use crate::text::read_bounded;
 use crate::{Error, IncludedFiles, LanguageId, Problem, ProgramRef, Result, Test, TestData};
 
@@ -17,6 +17,8 @@ pub struct PlainPackage<'a> {
     pub load_options: LoadOptions<'a>,
     /// The files in and below the folder of the tests.
     pub files: Vec<PathBuf>,
+    /// The `testlib.h` for programs, unless one of the `files` is.
+    pub shared_testlib: Option<PathBuf>,
     pub scratch: OnceCell<Arc<UnpackedArchive>>,
 }
 
@@ -24,7 +26,7 @@ impl PlainPackage<'_> {
     /// One of the problem's own programs, with the `testlib.h` that it includes.
     pub fn program(&self, path: &Path, problem: &mut Problem) -> Result<ProgramRef> {
         let own = self.files.iter().find(|file| file.ends_with("testlib.h"));
-        let testlib = own.cloned().or_else(|| find_testlib(self.root));
+        let testlib = own.or(self.shared_testlib.as_ref()).cloned();
         let mut program = ProgramRef::within(self.root, path.to_owned());
         supply_testlib(&mut program, testlib, &mut problem.warnings)?;
         Ok(program)

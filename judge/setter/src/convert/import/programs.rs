@@ -230,6 +230,7 @@ pub fn write_generators(package: &mut PackageWriter, config: &mut ConfigWriter) 
         config.set("program", &paths[&recipe.program]);
         config.words("args", &recipe.template());
         config.set("count", recipe.count);
+        config.set_if(!recipe.skip.is_empty(), "skip", &recipe.skip);
     }
     Ok(package.copy_if_present(lockfile::FILE_NAME)?)
 }

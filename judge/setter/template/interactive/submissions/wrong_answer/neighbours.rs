@@ -1,0 +1,14 @@
+//! Compares each number only with the one before it.
+
+fn main() {
+    let mut lines = std::io::stdin().lines().map(Result::unwrap);
+    let count: usize = lines.next().unwrap().parse().unwrap();
+    let mut best = 1;
+    for next in 2..=count {
+        println!("? {} {next}", next - 1);
+        if lines.next().unwrap() == "yes" {
+            best = next;
+        }
+    }
+    println!("! {best}");
+}

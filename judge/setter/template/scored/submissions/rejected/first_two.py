@@ -1,0 +1,4 @@
+"""Solves only the first subtask."""
+
+input()
+print(sum(map(int, input().split()[:2])))

@@ -1,0 +1,4 @@
+"""Adds all of the numbers."""
+
+input()
+print(sum(map(int, input().split())))
