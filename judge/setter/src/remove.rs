@@ -244,10 +244,11 @@ fn skip_generated(
         let help = "add `skip` to the [[generate]] entry, and run `judge generate`".to_owned();
         return Err(SetterError::Refused(Error::in_file(path, message).help(help)).into());
     }
-    // A file in UTF-8 keeps its line ends and byte order mark.
-    let old = fs::read_to_string(&path).or_else(|_| text::read_config(&path))?;
-    let new = with_skipped(&old, &skipped);
-    let new = new.with_context(|| format!("cannot edit {}", path.display()))?;
+    // The file keeps its line ends and byte order mark, unless it is TOML only once normalised.
+    let as_saved = fs::read_to_string(&path).unwrap_or_default();
+    let new = with_skipped(&as_saved, &skipped)
+        .or_else(|_| with_skipped(&text::read_config(&path)?, &skipped))
+        .with_context(|| format!("cannot edit {}", path.display()))?;
     let staged = transaction.stage(InputSource::Bytes(new.as_bytes()))?;
     transaction.replace(staged, path);
     Ok(generated)
