@@ -149,6 +149,12 @@ const MANY_ANSWER: Template = Template {
         template!("many-answer", "tests/secret/extremes.ans"),
         NEGATIVE_INPUT,
         template!("many-answer", "tests/secret/negative.ans"),
+        LARGEST_SAMPLE_INPUT.at("tests/valid_output/last.in"),
+        LARGEST_SAMPLE_ANSWER.at("tests/valid_output/last.ans"),
+        template!("many-answer", "tests/valid_output/last.out"),
+        LARGEST_SAMPLE_INPUT.at("tests/invalid_output/smaller.in"),
+        LARGEST_SAMPLE_ANSWER.at("tests/invalid_output/smaller.ans"),
+        template!("many-answer", "tests/invalid_output/smaller.out"),
     ],
 };
 

@@ -40,6 +40,10 @@ fn every_kind_is_sound(language: &str) {
     }
     folder.write("many-answer/tests/sample/01.ans", "2\n");
     check("1").expect(3, &["beats the jury"]);
+    folder
+        .judge("remove-test many-answer valid_output/last")
+        .expect(0, &[]);
+    assert!(!folder.path("many-answer/tests/valid_output").exists());
 
     for (printed, reason) in [
         (r"? 1 2\n? 1 2\n? 1 2\n! 1\n", "too many questions"),
