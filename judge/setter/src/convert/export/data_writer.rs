@@ -134,9 +134,10 @@ impl DataWriter<'_, '_> {
     pub fn write_output_examples(&mut self) -> Result<()> {
         for example in &self.problem.validation.output_examples {
             if self.version != IcpcVersion::Current {
-                self.package.warn(
-                    "the example outputs are left out: the legacy format has no place for them",
-                );
+                self.package.warn(format!(
+                    "the example outputs are left out: {} has no place for them",
+                    self.version.name()
+                ));
                 break;
             }
             let name = self.package.copy_output_example("data", example)?;
