@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 
 use clap::{Args, ValueEnum};
 use engine::Isolation;
@@ -57,6 +58,17 @@ impl GlobalFlags {
             LinkPolicy::WorkingCopy
         }
     }
+}
+
+/// The value of `--seed`, or else one that differs from run to run.
+pub fn seed_or_new(seed: Option<u64>) -> u64 {
+    seed.unwrap_or_else(|| {
+        UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .subsec_nanos()
+            .into()
+    })
 }
 
 fn parse_jobs(text: &str) -> Result<NonZeroUsize, String> {

@@ -65,4 +65,4 @@ pub use source::Source;
 pub use source::file::SourceFile;
 pub use test_runner::TestRunner;
 pub use threads::{lock, map_in_threads, run_in_threads};
-pub use warm::WarmExecutor;
+pub use warm::{WarmExecutor, WarmRequest, WarmRun, suits_warm_box};

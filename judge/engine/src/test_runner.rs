@@ -39,6 +39,7 @@ impl BuiltTools<'_> {
             executors: None,
             is_last_run: false,
             is_margin: false,
+            env: None,
             output_checker,
         }
     }
@@ -89,15 +90,22 @@ pub struct TestRunner<'a> {
     pub(crate) is_last_run: bool,
     /// See [`JudgeOptions::is_margin`](crate::JudgeOptions::is_margin).
     pub(crate) is_margin: bool,
+    /// The name and the value of a variable for the program's environment.
+    pub env: Option<(&'static str, String)>,
     pub output_checker: OutputChecker<'a>,
 }
 
 /// A submission's arguments and files for a test, without the input.
-fn submission_request<'a>(test: &'a Test, cancelled: &'a dyn Fn() -> bool) -> RunRequest<'a> {
+fn submission_request<'a>(
+    test: &'a Test,
+    env: &'a [(&'a str, &'a str)],
+    cancelled: &'a dyn Fn() -> bool,
+) -> RunRequest<'a> {
     let files = test.settings.files.iter();
     let files = files.map(|(name, data)| (name.as_path(), InputSource::Raw(data)));
     RunRequest {
         args: test.settings.args.iter().map(Into::into).collect(),
+        env,
         files: files.collect(),
         cancelled: Some(cancelled),
         ..RunRequest::default()
@@ -180,7 +188,7 @@ impl<'a> TestRunner<'a> {
         test_run: &mut TestRun,
     ) -> Result<TestOutcome> {
         let tools = self.built_tools;
-        let Some(reuse) = tools.engine.reuse.as_deref() else {
+        let Some(reuse) = tools.engine.reuse.as_deref().filter(|_| self.env.is_none()) else {
             return self.run_passes(test, cancelled, test_run);
         };
         let limits = self.limits_on(test);
@@ -255,7 +263,9 @@ impl<'a> TestRunner<'a> {
     ) -> Result<Option<TestOutcome>> {
         let judging = &pass.problem.judging;
         let output_file = &judging.output_file;
-        let mut request = submission_request(pass.test, cancelled);
+        let env = self.env.clone();
+        let env = env.as_ref().map(|(name, value)| (*name, value.as_str()));
+        let mut request = submission_request(pass.test, env.as_slice(), cancelled);
         match &judging.input_file {
             Some(name) => request.files.push((Path::new(name), pass.input())),
             None => request.stdin = pass.input(),
@@ -305,7 +315,8 @@ impl<'a> TestRunner<'a> {
         let cancelled = &|| engine.is_cancelled() || cancelled();
         let idle_limit = wall_limit(limits.time);
         let files = self.output_checker.files.clone();
-        let submission_request = submission_request(pass.test, cancelled);
+        let env = (self.env.as_ref()).map(|(name, value)| (*name, value.as_str()));
+        let submission_request = submission_request(pass.test, env.as_slice(), cancelled);
         let interactor_request = files.add_to(checker_protocol::run_request(protocol, pass, None));
         for _ in 0..MAX_ATTEMPTS {
             let permit = engine.permit();

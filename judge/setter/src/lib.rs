@@ -13,6 +13,7 @@ mod custom_test;
 mod error;
 mod expectation;
 mod generate;
+mod harden;
 mod lockfile;
 mod naming;
 mod pasted;
@@ -37,6 +38,9 @@ pub use convert::{ConversionReport, ExportOptions, IcpcVersion, OutputFile, expo
 pub use custom_test::{check_output, validate_input, with_reference_answer};
 pub use error::SetterError;
 pub use generate::{GenerateReport, generate};
+pub use harden::{
+    AcceptedOutput, Disagreement, FoundTest, Gap, HardenOptions, HardenReport, MutantDiff, harden,
+};
 pub use naming::TestNaming;
 pub use pasted::split_samples;
 pub use pending::generate_pending_tests;
@@ -46,5 +50,5 @@ pub use spool::Spool;
 pub use stress::{
     Counterexample, FailingRun, StressOptions, StressResult, TextShrinking, shrink_test, stress,
 };
-pub use transaction::ProblemLock;
+pub use transaction::{ProblemLock, require_empty};
 pub use verify::{Severity, SubmissionCheck, VerifyFinding, VerifyReport, verify};

@@ -50,10 +50,6 @@ impl ToolSource {
         self.is_testlib_validator() && self.has_any(&["validator.group(", "getGroup("])
     }
 
-    pub fn checker_reads_group(&self) -> bool {
-        self.0.contains("registerTestlibCmd(") && self.has_any(&["checker.group(", "getGroup("])
-    }
-
     /// Whether the validator may find its group among its arguments by itself.
     pub fn may_parse_arguments(&self) -> bool {
         !self.is_testlib_validator()

@@ -6,6 +6,7 @@ mod completions;
 mod doctor;
 mod export;
 mod generate;
+mod harden;
 mod import;
 mod input;
 mod list;
@@ -61,6 +62,8 @@ pub enum Command {
     Verify(verify::Args),
     /// Find an input on which a submission fails, and shrink it
     Stress(stress::Args),
+    /// Find what a problem's tests miss, and the tests that catch it
+    Harden(harden::Args),
     /// Convert a package to the judge's own format
     Import(import::Args),
     /// Write a problem as an ICPC or DOMjudge package
@@ -91,6 +94,7 @@ impl Command {
             Self::Generate(args) => generate::run(context, &args),
             Self::Verify(args) => verify::run(context, args),
             Self::Stress(args) => stress::run(context, args),
+            Self::Harden(args) => harden::run(context, &args),
             Self::Import(args) => import::run(context, &args),
             Self::Export(args) => export::run(context, &args),
             Self::Statement(args) => statement::run(context, &args),

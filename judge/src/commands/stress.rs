@@ -1,7 +1,6 @@
 //! `judge stress` finds an input on which a submission fails, and shrinks it.
 
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use anyhow::{Result, bail};
 use engine::{Source, Verdict};
@@ -13,7 +12,7 @@ use setter::{
 };
 
 use crate::context::Context;
-use crate::flags::LimitFlags;
+use crate::flags::{LimitFlags, seed_or_new};
 use crate::judging::{FailureFiles, ProgramFlags, require_free_of_tests};
 use crate::status::Status;
 use crate::terminal::{self, GOOD, headline, indent, paint, plain, say, sayln};
@@ -138,14 +137,7 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         let (stored, lock) = context.problem_to_extend(Some(name))?;
         setter::require_addable(&stored, &lock, &naming)?;
     }
-    let now = || {
-        UNIX_EPOCH
-            .elapsed()
-            .unwrap_or_default()
-            .subsec_nanos()
-            .into()
-    };
-    let seed = args.seed.unwrap_or_else(now);
+    let seed = seed_or_new(args.seed);
     let options = StressOptions {
         search_for: args.search_for.0,
         shrink_for: args.shrink_for.0,

@@ -214,19 +214,12 @@ fn a_solution_for_the_small_subtask_that_scores_nothing() {
 
 #[test]
 #[ignore = "needs g++"]
-fn a_checker_gets_its_group_only_on_request() {
+fn a_checker_that_asks_gets_its_group() {
     let folder = strong_problem();
     let lenient_in_second = format!("if (!(checker.group() == \"2\")) {OPTIMALITY}");
     folder
         .edit("p/check.cpp", OPTIMALITY, &lenient_in_second)
         .write("short_steps.c", solution(500, 100_000));
-    assert_only(&folder, 0, &["outputs are checked without their group"]);
-    folder.judge("run p short_steps.c").expect(1, &["too long"]);
-    folder.edit(
-        "p/problem.toml",
-        "[checker]",
-        "[checker]\npass_group = true",
-    );
     assert_only(&folder, 0, &[]);
     folder.judge("run p short_steps.c").expect(0, &[]);
 }

@@ -109,9 +109,11 @@ pub fn compile(
                 let pending = BuildLog::write(build, fallback, language, &layout)?;
                 engine.cache.commit(&key, pending)?
             }
-            Err(output) => {
-                let message = layout.with_original_name(&excerpt_of_failure(&output));
-                return Ok(BuildResult::Failed(message));
+            Err(mut output) => {
+                if !language.keeps_whole_message {
+                    output = excerpt_of_failure(&output);
+                }
+                return Ok(BuildResult::Failed(layout.with_original_name(&output)));
             }
         },
     };

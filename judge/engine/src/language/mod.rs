@@ -69,6 +69,8 @@ pub struct Language {
     pub(crate) debug: DebugSettings,
     /// Whether the `debug` settings have been applied.
     pub is_debug_build: bool,
+    /// Whether a failed build's message is all that the compiler printed, instead of an excerpt.
+    pub keeps_whole_message: bool,
 }
 
 /// A likely cause of some verdicts, in a source that matches a pattern.
@@ -128,6 +130,7 @@ impl Language {
             crash_status: Vec::new(),
             debug: DebugSettings::default(),
             is_debug_build: false,
+            keeps_whole_message: false,
         }
     }
 
@@ -164,7 +167,7 @@ impl Language {
         [SCRIPTS_ID, SCRIPTS_ID_WITH_RUST].contains(&self.id.as_str())
     }
 
-    pub(crate) fn is_source_file(&self, path: &Path) -> bool {
+    pub fn is_source_file(&self, path: &Path) -> bool {
         let extension = path.extension().unwrap_or_default();
         self.extensions
             .iter()

@@ -7,12 +7,17 @@ import ast
 import atexit
 import gc
 import os
+import signal
 import struct
 import sys
 import time
 from contextlib import suppress
 from types import CodeType
 from typing import NoReturn
+
+MAX_OUTPUT_BYTES = 16 << 20
+LEFT_FILE = 1 << 16
+TOO_LONG = 1 << 17
 
 
 def open_unnamed() -> int:
@@ -34,9 +39,13 @@ def preload(tree: ast.Module) -> None:
                     __import__(name)
 
 
-def run(code: CodeType, args: "list[str]") -> NoReturn:
+def run(code: CodeType, variable: str, args: "list[str]", cpu_micros: int) -> NoReturn:
     status = 1
     try:
+        if variable:
+            name, _, value = variable.partition("=")
+            os.environ[name] = value
+        signal.setitimer(signal.ITIMER_PROF, cpu_micros / 1e6)
         sys.argv = [path, *args]
         program = sys.modules["__main__"] = type(sys)("__main__")
         program.__file__ = path
@@ -74,16 +83,20 @@ time.sleep(0.02)
 changed = os.stat(".").st_mtime_ns
 if hasattr(gc, "freeze"):
     gc.freeze()
-while head := requests.read(8):
-    args_length, input_length = struct.unpack("2I", head)
+while head := requests.read(12):
+    args_length, input_length, cpu_limit = struct.unpack("3I", head)
     words = [os.fsdecode(word) for word in requests.read(args_length).split(b"\0")[:-1]]
     os.pwrite(0, requests.read(input_length), 0)
     child = os.fork()
     if child == 0:
-        run(compiled, words)
+        run(compiled, words[0], words[1:], cpu_limit)
     _, failed, usage = os.wait4(child, 0)
-    output = os.pread(1, os.fstat(1).st_size, 0)
-    failed = failed or os.stat(".").st_mtime_ns != changed
+    if os.stat(".").st_mtime_ns != changed:
+        failed |= LEFT_FILE
+    size = os.fstat(1).st_size
+    if size > MAX_OUTPUT_BYTES:
+        failed |= TOO_LONG
+    output = b"" if failed else os.pread(1, size, 0)
     micros = int((usage.ru_utime + usage.ru_stime) * 1e6)
     responses.write(struct.pack("4I", failed, micros, usage.ru_maxrss, len(output)) + output)
     responses.flush()

@@ -54,7 +54,7 @@ pub struct TestName(String);
 
 impl TestName {
     /// Wraps the name of a test in a package, whatever its characters.
-    pub(crate) fn unchecked(name: String) -> Self {
+    pub fn unchecked(name: String) -> Self {
         Self(name)
     }
 

@@ -21,12 +21,14 @@ use problem::{Error, LimitOverrides, Test};
 use crate::context::SetterContext;
 use crate::test_data::input_hash;
 use crate::tools::with_runnable_validators;
-use plan::StressCase;
+pub(crate) use plan::{SearchPlan, StressCase};
 use programs::StressPrograms;
 pub use runner::FailingRun;
 use search::StressSearch;
+pub(crate) use shape::Shape;
 use shrink::Shrinker;
 pub use shrink::TextShrinking;
+pub(crate) use shrink::shrink_input;
 
 /// How long to search before rebuilding the programs for fast startup. Most bugs show by then.
 const INITIAL_SEARCH_TIME: Duration = Duration::from_secs(1);

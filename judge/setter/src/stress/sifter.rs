@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use engine::{InputSource, OutputChecker, TOOL_LIMITS, WarmExecutor};
+use engine::{InputSource, OutputChecker, TOOL_LIMITS, WarmExecutor, suits_warm_box};
 use problem::{Problem, ProgramRef};
 
 use super::plan::StressCase;
@@ -47,7 +47,7 @@ impl<'a> Sifter<'a> {
         };
         let generator = self.generators.get_mut(&case.recipe.program)?;
         let input = generator
-            .run(&case.args(), &[])
+            .output(&case.args(), &[])
             .filter(|input| !input.is_empty())?;
         if self.problem.judging.normalize {
             return problem::text::normalize_text(&input).ok();
@@ -57,25 +57,18 @@ impl<'a> Sifter<'a> {
 
     /// Whether the submission clearly passes on this input.
     pub fn passes(&mut self, case: &StressCase, input: &[u8]) -> bool {
-        let judging = &self.problem.judging;
         let mut test = case.test(self.problem, input);
         let settings = test.settings.clone();
-        let uses_files = judging.input_file.is_some()
-            || judging.output_file.is_some()
-            || !settings.files.is_empty();
-        if uses_files
-            || !self.problem.has_standalone_outputs()
-            || settings.limits != Default::default()
-        {
+        if !suits_warm_box(self.problem, &test) {
             return false;
         }
         if let Some(reference) = &mut self.reference {
-            let Some(answer) = reference.run(&settings.args, input) else {
+            let Some(answer) = reference.output(&settings.args, input) else {
                 return false;
             };
             test.answer = Some(answer.into());
         }
-        let output = self.submission.run(&settings.args, input);
+        let output = self.submission.output(&settings.args, input);
         output.is_some_and(|output| {
             self.checker
                 .check(&test, InputSource::Bytes(&output))

@@ -10,9 +10,34 @@ use crate::testlib::VARYING_BOUND;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-enum Side {
+pub enum Side {
     Lower,
     Upper,
+}
+
+/// What a validator reports on one end of a variable's range, for one input.
+pub struct PrintedBound {
+    pub name: String,
+    pub side: Side,
+    pub reached: bool,
+    pub value: String,
+}
+
+pub fn read_bounds(printed: &str) -> impl Iterator<Item = PrintedBound> {
+    let read_line = |line: &str| {
+        let fields: Vec<&str> = line.split('\t').collect();
+        let ["bound", name, at_low, at_high, low, high] = fields[..] else {
+            return None;
+        };
+        let ends = [(Side::Lower, at_low, low), (Side::Upper, at_high, high)];
+        Some(ends.map(|(side, reached, value)| PrintedBound {
+            name: name.to_owned(),
+            side,
+            reached: reached == "1",
+            value: value.to_owned(),
+        }))
+    };
+    printed.lines().filter_map(read_line).flatten()
 }
 
 /// One end of a variable's range, over the tests of one group.
@@ -35,23 +60,16 @@ impl ReachedBounds {
 
     /// Records what the validators printed for a test of this group.
     pub fn record(&mut self, group: GroupId, printed: &str) {
-        for line in printed.lines() {
-            let fields: Vec<&str> = line.split('\t').collect();
-            let ["bound", name, at_low, at_high, low, high] = fields[..] else {
-                continue;
-            };
-            for (side, reached, value) in [(Side::Lower, at_low, low), (Side::Upper, at_high, high)]
-            {
-                let groups = self.0.entry((name.to_owned(), side)).or_default();
-                let bound = groups.entry(group).or_insert_with(|| Bound {
-                    reached: false,
-                    value: value.to_owned(),
-                    varies: value == VARYING_BOUND,
-                });
-                bound.reached |= reached == "1";
-                bound.varies |= bound.value != value;
-                bound.value = value.to_owned();
-            }
+        for printed in read_bounds(printed) {
+            let groups = self.0.entry((printed.name, printed.side)).or_default();
+            let bound = groups.entry(group).or_insert_with(|| Bound {
+                reached: false,
+                value: printed.value.clone(),
+                varies: printed.value == VARYING_BOUND,
+            });
+            bound.reached |= printed.reached;
+            bound.varies |= bound.value != printed.value;
+            bound.value = printed.value;
         }
     }
 

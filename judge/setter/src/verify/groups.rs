@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use problem::{Checker, Format, GROUP_FLAG, GroupId, Problem, Test};
+use problem::{Format, GROUP_FLAG, GroupId, Problem, Test};
 
 use super::report::VerifyReport;
 use crate::context::SetterContext;
@@ -79,26 +79,4 @@ pub fn check_validators(context: SetterContext, report: &mut VerifyReport) -> bo
         }
     }
     by_args.len() > 1
-}
-
-/// Warns of a testlib checker that asks for a group, but is never given one.
-pub fn check_checker(context: SetterContext, report: &mut VerifyReport) {
-    let problem = context.problem;
-    let is_told = |test: &Test| {
-        test.settings
-            .checker_args
-            .iter()
-            .any(|arg| arg == GROUP_FLAG)
-    };
-    if let Checker::Program(program, _) = &problem.judging.checker
-        && problem.package.format == Format::Native
-        && problem.scoring.groups.len() > 1
-        && !problem.tests.iter().any(is_told)
-        && ToolSource::read(context, program).checker_reads_group()
-    {
-        report.warning(format!(
-            "outputs are checked without their group, although {} asks for it; set `pass_group = true` under [checker]",
-            context.program_name(program)
-        ));
-    }
 }

@@ -18,6 +18,7 @@ use problem::Format;
 
 use crate::context::SetterContext;
 use crate::tools::{ToolSet, with_runnable_validators};
+pub(crate) use bounds::{PrintedBound, Side, read_bounds};
 use report::with_help;
 pub use report::{Severity, SubmissionCheck, VerifyFinding, VerifyReport};
 
@@ -128,7 +129,6 @@ fn check_checker(context: SetterContext, report: &mut VerifyReport) -> Result<()
     report.check(|report| {
         problem.require_tests()?;
         let built_tools = context.engine.build_tools(problem)?;
-        groups::check_checker(context, report);
         if problem.has_standalone_outputs() {
             report.check(|report| answers::check_example_outputs(&built_tools, report));
             report.check_native_rule(problem, |report| {

@@ -13,7 +13,7 @@ use crate::files::file_name;
 use crate::text::pluralize;
 use crate::{Error, Result, WarningKind};
 
-const FILE: &str = "generators/generators.yaml";
+pub const FILE: &str = "generators/generators.yaml";
 const MAX_LISTED_KEYS: usize = 3;
 /// BAPCtools' own limit on `count`.
 const MAX_COUNT: usize = 100;

@@ -5,6 +5,7 @@ mod constants;
 mod data;
 mod domjudge;
 mod expectations;
+mod generator_calls;
 mod generators;
 mod glob;
 mod graders;

@@ -12,7 +12,7 @@ const PROGRAM_KEYS: &str = "program protocol absolute_points points";
 
 pub fn checker(table: &Table, root: &RootDir) -> Result<Checker> {
     let builtin_keys = format!("builtin {SENSITIVITY_KEYS} {FLOATS_KEYS}");
-    allow_keys(table, &format!("{builtin_keys} {PROGRAM_KEYS} pass_group"))?;
+    allow_keys(table, &format!("{builtin_keys} {PROGRAM_KEYS}"))?;
     let refuse = |keys: &str, why: &str| match keys.split(' ').find_map(|key| table.value(key)) {
         Some(value) => Err(value.error(format!("`{}` {why}", value.key))),
         None => Ok(()),
@@ -22,7 +22,7 @@ pub fn checker(table: &Table, root: &RootDir) -> Result<Checker> {
         return Ok(Checker::Program(program, protocol(table)?));
     }
     refuse(
-        "protocol points absolute_points pass_group",
+        "protocol points absolute_points",
         "applies only to a `program`",
     )?;
     let builtin = table.get("builtin", |value| value.choice(Builtin::NAMES))?;

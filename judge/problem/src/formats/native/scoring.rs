@@ -10,6 +10,7 @@ use super::checkers::checker;
 use super::values::{allow_keys, path};
 use crate::config::{Table, Value};
 use crate::files::RootDir;
+use crate::text::read_bounded;
 use crate::{
     Aggregation, Checker, GROUP_FLAG, Group, GroupId, LimitOverrides, Mode, Problem, Result, Size,
     TestData, TestSettings, Time, did_you_mean,
@@ -135,13 +136,12 @@ pub fn apply(table: &Table, root: &RootDir, problem: &mut Problem) -> Result<()>
         .iter()
         .map(|&(points, count)| points.max(0.0) / f64::from(count.max(1)))
         .collect();
-    let checker = table.get("checker", Value::table)?;
-    let pass_group = checker.map_or(Ok(None), |own| own.get("pass_group", Value::boolean))?;
+    let reads_group = checker_reads_group(problem);
     let is_interactive = matches!(problem.judging.mode, Mode::Interactive(..));
     let settings = |name: &str| {
         let mut settings = rules.settings(name, &shares);
         let group = problem.scoring.groups[rules.group(name).0].short_name();
-        if let Some(group) = group.filter(|_| pass_group == Some(true)) {
+        if let Some(group) = group.filter(|_| reads_group) {
             add_checker_group(&mut settings, group, is_interactive);
         }
         Arc::new(settings)
@@ -173,6 +173,16 @@ pub fn apply(table: &Table, root: &RootDir, problem: &mut Problem) -> Result<()>
     problem.scoring.scored = total.is_some() || unbounded;
     problem.scoring.groups[0].max_points = total.filter(|_| !unbounded);
     Ok(())
+}
+
+/// Whether the checker uses testlib and asks for its group. Others may refuse the flag.
+fn checker_reads_group(problem: &Problem) -> bool {
+    let Checker::Program(program, _) = &problem.judging.checker else {
+        return false;
+    };
+    let source = read_bounded(&program.path, Size::mib(1)).unwrap_or_default();
+    let source = String::from_utf8_lossy(&source);
+    source.contains("registerTestlibCmd") && source.contains("checker.group(")
 }
 
 /// Tells the checker its group, unless `checker_args` does. testlib's interactors refuse the flag.

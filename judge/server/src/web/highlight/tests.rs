@@ -50,7 +50,7 @@ fn marked(source: &str, language: &str) -> String {
 #[test]
 fn every_built_in_language_is_known() {
     for language in languages() {
-        assert!(syntax::of(&language).is_some(), "{language}");
+        assert!(lexer::tokens("", &language).is_some(), "{language}");
     }
 }
 

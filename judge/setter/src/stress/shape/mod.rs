@@ -12,6 +12,7 @@ mod reduce;
 mod table;
 #[cfg(test)]
 mod tests;
+mod vary;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -21,7 +21,7 @@ enum OwnValues {
 }
 
 /// The merging of some of the items that one variable counts into others.
-struct Merge {
+pub(super) struct Merge {
     variable: Field,
     /// For each item, the one that it merges into, or itself if it stays.
     targets: Vec<usize>,
@@ -50,7 +50,7 @@ impl Merge {
 }
 
 impl Shape {
-    fn first_index(&self, variable: Field) -> i64 {
+    pub(super) fn first_index(&self, variable: Field) -> i64 {
         i64::from(!self.zero_based.contains(&variable))
     }
 
@@ -65,7 +65,7 @@ impl Shape {
     }
 
     /// The lines of a case after a merge.
-    fn apply(&self, table: &Table, merge: &Merge) -> Option<Vec<Line>> {
+    pub(super) fn apply(&self, table: &Table, merge: &Merge) -> Option<Vec<Line>> {
         let variable = merge.variable;
         let first = self.first_index(variable);
         let kept =
@@ -135,7 +135,7 @@ impl Shape {
     }
 
     /// The ways to remove a range of the items that a variable counts.
-    fn merges(
+    pub(super) fn merges(
         &self,
         table: &Table,
         variable: Field,

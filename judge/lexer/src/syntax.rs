@@ -1,4 +1,4 @@
-//! What the highlighter knows of each language.
+//! What the lexer knows of each language.
 
 /// A kind of string literal.
 pub struct Quote {
