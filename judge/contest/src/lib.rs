@@ -1,0 +1,22 @@
+//! The rules of contests, with no clock, database or network: each function is given the time.
+//!
+//! [`Settings`] are what an organiser writes, a [`Schedule`] says when a team may compete, and
+//! [`scoreboard`] computes every board: the jury's, the frozen one, and one of an earlier minute.
+
+mod points;
+mod schedule;
+mod scoreboard;
+mod scoring;
+mod settings;
+mod time;
+
+pub use points::Points;
+pub use schedule::{Period, Schedule};
+pub use scoreboard::{
+    Adjustment, Attempt, Cutoff, Participant, Row, Scoreboard, ScoreboardProblem, scoreboard,
+};
+pub use scoring::{AttemptResult, Cell, Scoring, ScoringKind};
+pub use settings::{
+    Colour, InvalidSetting, Label, ProblemEntry, Registration, Settings, TestFeedback,
+};
+pub use time::{Span, Timestamp};

@@ -1,0 +1,432 @@
+//! What an organiser chooses: the keys of `contest.toml`, which the API takes as JSON too.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
+
+use problem::LanguageId;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Points, Schedule, Scoring, ScoringKind, Span, Timestamp};
+
+const FORMAT: u32 = 1;
+const MAX_PROBLEMS: usize = 100;
+const MAX_TITLE_CHARS: usize = 200;
+const MAX_LABEL_CHARS: usize = 16;
+const MAX_PENALTY_MINUTES: u32 = 10_000;
+
+/// The name of a problem within a contest, such as `A` or `C2`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, ToSchema)]
+#[schema(value_type = String, example = "A")]
+pub struct Label(Arc<str>);
+
+impl Label {
+    /// `A` to `Z`, and then `AA`, `AB`, ...
+    pub fn at(position: usize) -> Self {
+        let letter = char::from(b'A' + (position % 26) as u8);
+        match position / 26 {
+            0 => Self(letter.to_string().into()),
+            rest => Self(format!("{}{letter}", Self::at(rest - 1)).into()),
+        }
+    }
+
+    /// Takes another system's label as it is, for a board that is only printed.
+    pub fn unchecked(text: &str) -> Self {
+        Self(text.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl std::str::FromStr for Label {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let fits = text.len() <= MAX_LABEL_CHARS
+            && text.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        fits.then(|| Self(text.into()))
+            .ok_or_else(|| format!("a label has 1 to {MAX_LABEL_CHARS} ASCII letters and digits"))
+    }
+}
+
+impl Serialize for Label {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Label {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        (String::deserialize(deserializer)?.parse()).map_err(de::Error::custom)
+    }
+}
+
+/// The colour of a problem's balloon: `#rgb`, `#rrggbb` or a name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(try_from = "String")]
+pub struct Colour(String);
+
+impl Colour {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Colour {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_valid = match text.strip_prefix('#') {
+            Some(hex) => matches!(hex.len(), 3 | 6) && hex.chars().all(|c| c.is_ascii_hexdigit()),
+            None => {
+                (1..=30).contains(&text.len())
+                    && text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ')
+            }
+        };
+        (is_valid.then_some(Self(text))).ok_or("a colour is a name such as red, or #rrggbb")
+    }
+}
+
+/// One of a contest's problems. A plain string stands for a table with only `problem`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProblemEntry {
+    /// The problem's name on the site. In `contest.toml`, its folder.
+    #[serde(alias = "id", alias = "name")]
+    pub problem: String,
+    /// By default `A`, `B`, ...
+    pub label: Option<Label>,
+    #[serde(alias = "color")]
+    pub colour: Option<Colour>,
+    /// What the problem is worth, instead of its own maximum score.
+    pub points: Option<Points>,
+}
+
+fn problem_entries<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<ProblemEntry>, D::Error> {
+    #[derive(Default)]
+    struct NameOrTable(ProblemEntry);
+
+    impl<'de> Visitor<'de> for NameOrTable {
+        type Value = Self;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a problem's name, or a table with `problem`")
+        }
+
+        fn visit_str<E>(mut self, name: &str) -> Result<Self, E> {
+            self.0.problem = name.to_owned();
+            Ok(self)
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self, A::Error> {
+            ProblemEntry::deserialize(MapAccessDeserializer::new(map)).map(Self)
+        }
+    }
+
+    impl<'de> Deserialize<'de> for NameOrTable {
+        fn deserialize<D: Deserializer<'de>>(entry: D) -> Result<Self, D::Error> {
+            entry.deserialize_any(Self::default())
+        }
+    }
+
+    let entries = Vec::<NameOrTable>::deserialize(list)?;
+    Ok(entries.into_iter().map(|entry| entry.0).collect())
+}
+
+fn penalty_minutes<'de, D: Deserializer<'de>>(penalty: D) -> Result<u32, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(
+        untagged,
+        expecting = "a penalty is a whole number of minutes, such as 20"
+    )]
+    enum Penalty {
+        Minutes(u32),
+        Span(Span),
+    }
+
+    match Penalty::deserialize(penalty)? {
+        Penalty::Minutes(minutes) => Ok(minutes),
+        Penalty::Span(span) if span == Span::from_minutes(span.minutes()) => {
+            Ok(span.minutes() as u32)
+        }
+        Penalty::Span(_) => Err(de::Error::custom("a penalty is a whole number of minutes")),
+    }
+}
+
+/// Who may join a contest by themselves.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Registration {
+    #[default]
+    Open,
+    /// Those who know the contest's code.
+    Code,
+    /// Nobody: an organiser registers the teams.
+    Closed,
+}
+
+/// What a team learns about the secret tests. Each level includes those before it.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum TestFeedback {
+    /// Nothing until the thaw, so the board is frozen from the start.
+    None,
+    /// The verdict and the score.
+    Verdict,
+    /// Those of each group.
+    Groups,
+    /// The verdict of each test.
+    Tests,
+}
+
+/// The settings of a contest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = ContestSettings)]
+pub struct Settings {
+    /// The version of this format, which is 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<u32>,
+    /// The contest's name in URLs. The API requires it, and `contest.toml` defaults to its folder's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    pub title: String,
+    #[serde(deserialize_with = "problem_entries")]
+    pub problems: Vec<ProblemEntry>,
+    /// Without it, the contest waits until an organiser starts it.
+    #[serde(default)]
+    pub start: Option<Timestamp>,
+    pub duration: Span,
+    /// How long before the end the board freezes.
+    #[serde(default)]
+    pub freeze: Option<Span>,
+    /// How long each team has from when it presses Start.
+    #[serde(default)]
+    pub window: Option<Span>,
+    #[serde(default)]
+    pub scoring: ScoringKind,
+    /// The minutes that a rejection costs under `icpc`.
+    #[serde(default = "default_penalty", deserialize_with = "penalty_minutes")]
+    pub penalty: u32,
+    #[serde(default)]
+    pub registration: Registration,
+    /// The code to join with. The site makes one up if it is needed.
+    #[serde(default)]
+    pub code: Option<String>,
+    /// By default `groups` under `ioi`, and otherwise `verdict`.
+    #[serde(default)]
+    pub feedback: Option<TestFeedback>,
+    /// Whether teams see the time and the memory of secret tests, as far as the problem allows.
+    #[serde(default)]
+    pub figures: bool,
+    /// Whether the reference solution answers a team's own input.
+    #[serde(default)]
+    pub own_input: bool,
+    /// The IDs of the languages that may be used. By default all but `executable`.
+    #[serde(default)]
+    #[schema(value_type = Option<Vec<String>>)]
+    pub languages: Option<Vec<LanguageId>>,
+    /// Whether the problems are taken out of practice until publishing. By default they are.
+    #[serde(default)]
+    pub hide_problems: Option<bool>,
+}
+
+fn default_penalty() -> u32 {
+    20
+}
+
+/// A value that is wrong, or contradicts another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidSetting {
+    pub key: &'static str,
+    pub message: String,
+}
+
+impl fmt::Display for InvalidSetting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`: {}", self.key, self.message)
+    }
+}
+
+fn require(holds: bool, key: &'static str, message: &str) -> Result<(), InvalidSetting> {
+    let message = message.to_owned();
+    holds.then_some(()).ok_or(InvalidSetting { key, message })
+}
+
+fn is_line(text: &str) -> bool {
+    !text.trim().is_empty()
+        && text.chars().count() <= MAX_TITLE_CHARS
+        && !text.contains(char::is_control)
+}
+
+impl Settings {
+    /// The defaults, for a contest that waits to be started.
+    pub fn new(title: String, problems: Vec<ProblemEntry>, duration: Span) -> Self {
+        Self {
+            format: None,
+            id: None,
+            title,
+            problems,
+            start: None,
+            duration,
+            freeze: None,
+            window: None,
+            scoring: ScoringKind::default(),
+            penalty: default_penalty(),
+            registration: Registration::default(),
+            code: None,
+            feedback: None,
+            figures: false,
+            own_input: false,
+            languages: None,
+            hide_problems: None,
+        }
+    }
+
+    pub fn validate(&self) -> Result<(), InvalidSetting> {
+        let one_line = format!("it is one line of 1 to {MAX_TITLE_CHARS} characters");
+        let too_long = "it is longer than the contest's duration";
+        let is_known = self.format.is_none_or(|format| format == FORMAT);
+        require(is_known, "format", "this release reads only format 1")?;
+        require(is_line(&self.title), "title", &one_line)?;
+        require(self.code.as_deref().is_none_or(is_line), "code", &one_line)?;
+        require(self.duration > Span::ZERO, "duration", "it is zero")?;
+        require(self.freeze <= Some(self.duration), "freeze", too_long)?;
+        require(self.window <= Some(self.duration), "window", too_long)?;
+        require(self.window != Some(Span::ZERO), "window", "it is zero")?;
+        let most = format!("it is at most {MAX_PENALTY_MINUTES} minutes");
+        require(self.penalty <= MAX_PENALTY_MINUTES, "penalty", &most)?;
+        let has_language = self.languages.as_ref().is_none_or(|ids| !ids.is_empty());
+        require(
+            has_language,
+            "languages",
+            "it is empty; leave it out to allow all",
+        )?;
+        self.validate_problems()
+    }
+
+    fn validate_problems(&self) -> Result<(), InvalidSetting> {
+        let check = |holds, message: String| require(holds, "problems", &message);
+        let count_fits = (1..=MAX_PROBLEMS).contains(&self.problems.len());
+        check(
+            count_fits,
+            format!("a contest has 1 to {MAX_PROBLEMS} problems"),
+        )?;
+        let mut names = HashSet::new();
+        let mut labels = HashSet::new();
+        for (entry, label) in self.problems.iter().zip(self.labels()) {
+            let name = &entry.problem;
+            check(
+                names.insert(name.to_lowercase()),
+                format!("{name:?} is listed twice"),
+            )?;
+            let is_new = labels.insert(label.as_str().to_lowercase());
+            check(is_new, format!("two problems have the label {label}"))?;
+            let is_positive = entry.points.is_none_or(|points| points > Points::ZERO);
+            check(
+                is_positive,
+                format!("the points of {label} are not positive"),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The label of each problem.
+    pub fn labels(&self) -> impl Iterator<Item = Label> {
+        let entries = self.problems.iter().enumerate();
+        entries.map(|(position, entry)| entry.label.clone().unwrap_or_else(|| Label::at(position)))
+    }
+
+    pub fn scoring_rule(&self) -> Scoring {
+        match self.scoring {
+            ScoringKind::Icpc => Scoring::Icpc {
+                penalty: self.penalty,
+            },
+            ScoringKind::Ioi => Scoring::Ioi,
+            ScoringKind::Best => Scoring::Best,
+            ScoringKind::Last => Scoring::Last,
+        }
+    }
+
+    pub fn test_feedback(&self) -> TestFeedback {
+        self.feedback.unwrap_or(match self.scoring {
+            ScoringKind::Ioi => TestFeedback::Groups,
+            _ => TestFeedback::Verdict,
+        })
+    }
+
+    pub fn hides_problems(&self) -> bool {
+        self.hide_problems != Some(false)
+    }
+
+    /// The outputs to an output-only problem are always allowed.
+    pub fn allows(&self, language: &LanguageId) -> bool {
+        language.is_outputs()
+            || match &self.languages {
+                Some(allowed) => allowed.contains(language),
+                None => *language != LanguageId::executable(),
+            }
+    }
+
+    /// How long before the end the board freezes, whether by `freeze` or by `feedback`.
+    pub fn freeze_duration(&self) -> Option<Span> {
+        match self.test_feedback() {
+            TestFeedback::None => Some(self.duration),
+            _ => self.freeze.filter(|&freeze| freeze > Span::ZERO),
+        }
+    }
+
+    pub fn schedule(&self) -> Option<Schedule> {
+        let start = self.start?;
+        let end = start + self.duration;
+        Some(Schedule {
+            start,
+            end,
+            freeze: self.freeze_duration().map(|freeze| end - freeze),
+            window: self.window,
+        })
+    }
+}
