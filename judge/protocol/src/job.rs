@@ -8,8 +8,8 @@ use utoipa::openapi::schema::{ObjectBuilder, OneOfBuilder, Type};
 use utoipa::openapi::{Ref, Schema};
 
 use crate::{
-    Checkpoint, Digest, JobId, JobOutcome, LanguageSet, Priority, ProblemMetadata, QueuePlace,
-    SubmittedProgram,
+    Checkpoint, Digest, HardeningSpec, JobId, JobOutcome, LanguageSet, Priority, ProblemMetadata,
+    QueuePlace, SubmittedProgram,
 };
 
 /// What a worker reports about itself.
@@ -89,6 +89,11 @@ pub enum JobSpec {
         added_tests: Vec<TestSpec>,
     },
     AddTest(TestSpec),
+    /// Makes one version with those of the tests that are valid and new.
+    AddTests {
+        tests: Vec<TestSpec>,
+    },
+    Harden(HardeningSpec),
     /// Runs a submission again on one test, and keeps what it read and wrote.
     Inspect {
         program: SubmittedProgram,
@@ -111,6 +116,9 @@ pub struct TestSpec {
     /// The group's folder, for a name without one.
     #[serde(default)]
     pub group: Option<String>,
+    /// Whether trailing white space is kept.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
 }
 
 /// What a job does.
@@ -125,12 +133,14 @@ pub enum JobKind {
     Check,
     /// Makes a version from a package.
     Prepare,
-    /// Makes a version with one more test.
+    /// Makes a version with more tests.
     AddTest,
     /// Runs a submission again on one test, for an admin.
     Inspect,
     /// Searches for a small input that a submission fails.
     Search,
+    /// Searches for what the tests miss, for an admin.
+    Harden,
 }
 
 impl JobKind {
@@ -142,7 +152,7 @@ impl JobKind {
     pub fn priority(self) -> Priority {
         match self {
             Self::Judge => Priority::Submission,
-            Self::Search => Priority::Search,
+            Self::Search | Self::Harden => Priority::Search,
             _ => Priority::Task,
         }
     }
@@ -155,7 +165,8 @@ impl JobSpec {
             Self::Try { .. } => JobKind::Try,
             Self::Check { .. } => JobKind::Check,
             Self::Prepare { .. } => JobKind::Prepare,
-            Self::AddTest(_) => JobKind::AddTest,
+            Self::AddTest(_) | Self::AddTests { .. } => JobKind::AddTest,
+            Self::Harden(_) => JobKind::Harden,
             Self::Inspect { .. } => JobKind::Inspect,
             Self::Search { .. } => JobKind::Search,
         }

@@ -4,6 +4,7 @@
 //! `#[schema(as = ...)]` keeps the released name of a type in `openapi.json`.
 
 mod bytes;
+mod hardening;
 mod ids;
 mod job;
 mod languages;
@@ -14,6 +15,7 @@ mod program;
 mod schedule;
 
 pub use bytes::*;
+pub use hardening::*;
 pub use ids::*;
 pub use job::*;
 pub use languages::*;

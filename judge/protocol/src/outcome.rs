@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use setter::{Severity, VerifyReport};
 use utoipa::ToSchema;
 
-use crate::Digest;
+use crate::{Digest, HardeningReport};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -30,6 +30,8 @@ pub enum JobOutcome {
     Detailed(Box<DetailedRun>),
     /// A search found no small failing input.
     NotFound { message: String },
+    /// The search for what the tests miss has ended.
+    Hardened(Box<HardeningReport>),
     /// An admin ended the job.
     Cancelled,
 }
@@ -121,13 +123,16 @@ pub struct RevisionReport {
     /// What became of each test that had been added on the site.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub carried: Vec<CarriedTest>,
+    /// What became of each test that `harden` found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found: Vec<CarriedTest>,
 }
 
-/// A test that was added to an earlier version.
+/// A test that was added to an earlier version, or that `harden` found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct CarriedTest {
     pub name: String,
-    /// Why it was not added to this version too, if it was not.
+    /// Why it was not added to this version, if it was not.
     pub dropped: Option<String>,
 }
 

@@ -4,7 +4,7 @@ use engine::TestResult;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::UserId;
+use crate::{HardeningCheckpoint, UserId};
 
 /// The classes of the queue, the most urgent first. The numbers are stored.
 #[derive(
@@ -31,7 +31,7 @@ pub enum Priority {
     SlowSubmission = 30,
     SlowTask = 40,
     Rejudge = 50,
-    /// The search for a small failing input.
+    /// The search for a small failing input, or for what the tests miss.
     Search = 60,
 }
 
@@ -72,6 +72,8 @@ pub struct Backlog {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Checkpoint {
     tests: Vec<CompletedTest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hardening: Option<HardeningCheckpoint>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,7 +90,10 @@ impl Checkpoint {
             result,
         };
         let tests = tests.into_iter().map(complete).collect();
-        Self { tests }
+        Self {
+            tests,
+            hardening: None,
+        }
     }
 
     pub fn into_tests(self) -> impl Iterator<Item = TestResult> {

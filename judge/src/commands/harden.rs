@@ -79,12 +79,8 @@ fn show_failure(failure: &Disagreement) {
 
 /// The line with the change marked as in `git diff --word-diff`.
 fn diff_line(diff: &MutantDiff) -> String {
-    let [from, to] = [&diff.from, &diff.to].map(|line| Vec::from_iter(line.split(' ')));
-    let start = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-    let ends = from[start..].iter().rev().zip(to[start..].iter().rev());
-    let end = ends.take_while(|(a, b)| a == b).count();
-    let mark = |words: &[&str], style, open: &str, close: &str| {
-        let changed = words[start..words.len() - end].join(" ");
+    let parts = diff.parts();
+    let mark = |changed: String, style, open: &str, close: &str| {
         if changed.is_empty() {
             changed
         } else {
@@ -92,9 +88,9 @@ fn diff_line(diff: &MutantDiff) -> String {
         }
     };
     let parts = [
-        plain(from[..start].join(" ")),
-        mark(&from, BAD, "[-", "-]") + &mark(&to, GOOD, "{+", "+}"),
-        plain(from[from.len() - end..].join(" ")),
+        plain(parts.before),
+        mark(parts.removed, BAD, "[-", "-]") + &mark(parts.added, GOOD, "{+", "+}"),
+        plain(parts.after),
     ];
     format!(
         "{}:{}: {}",

@@ -8,6 +8,8 @@ pub mod running;
 #[cfg(feature = "server")]
 pub mod site;
 mod template;
+#[cfg(feature = "server")]
+pub mod weak;
 pub mod zipped;
 
 use std::io::Write;

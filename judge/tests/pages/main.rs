@@ -9,6 +9,7 @@ mod browser;
 mod chromium;
 mod client;
 mod drafts;
+mod hardening;
 mod repeats;
 mod roles;
 mod safety;

@@ -81,6 +81,8 @@ const WRITING: &[(&str, Fields, Statuses)] = &[
         ADMINS_FORM,
     ),
     ("/admin/problems/{slug}/tests", TEST, ADMINS_FORM),
+    ("/admin/problems/{slug}/harden", &[], ADMINS_FORM),
+    ("/admin/tasks/{id}/tests", &[], [401, 403, 403, 409]),
     ("/admin/problems/{slug}/rejudge", &[], ADMINS_FORM),
     ("/admin/problems/{slug}/settings", &[], ADMINS_FORM),
     ("/admin/problems/{slug}/delete", &[], [401, 403, 403, 400]),

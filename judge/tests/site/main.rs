@@ -8,6 +8,7 @@ mod common;
 mod copies;
 mod disclosure;
 mod fairness;
+mod hardening;
 mod problems;
 mod released;
 mod roles;

@@ -68,6 +68,8 @@ fn table() -> Vec<(&'static str, Value, Statuses)> {
         ("GET admin/problems/{problem}", none(), admins(200)),
         ("PATCH admin/problems/{problem}", json!({ "version": 1 }), admins(204)),
         ("POST admin/problems/{problem}/tests", json!({ "input": "5 6" }), admins(201)),
+        ("POST admin/problems/{problem}/hardenings", json!({}), admins(201)),
+        ("POST admin/tasks/{id}/tests", none(), admins(409)),
         ("POST admin/problems/{problem}/rejudge", none(), admins(200)),
         ("POST admin/submissions/{id}/rejudge", none(), admins(200)),
         ("POST admin/submissions/{id}/inspections", json!({ "test": "secret/1" }), admins(409)),

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use engine::{TestResult, Verdict, interrupt, lock};
 use problem::TestName;
-use protocol::{Checkpoint, JobAssignment, JobProgress, Lease, LeaseRenewal, QueuePlace};
+use protocol::{
+    Checkpoint, HardeningCheckpoint, JobAssignment, JobProgress, Lease, LeaseRenewal, QueuePlace,
+};
 
 use crate::api::WorkerApi;
 use crate::backoff::{Backoff, sleep};
@@ -31,6 +33,9 @@ struct JobState {
     /// Whether a test has finished in this lease, so that yielding would not undo all progress.
     has_advanced: bool,
     should_yield: bool,
+    hardening: Option<HardeningCheckpoint>,
+    /// Whether the current step is so long that the job drops it when it is asked to yield.
+    is_interruptible: bool,
 }
 
 #[derive(Debug)]
@@ -39,7 +44,9 @@ pub struct LeasedJob {
     /// Set when the job is preempted or its lease is lost.
     pub cancellation: Arc<AtomicBool>,
     place: QueuePlace,
-    was_preempted: bool,
+    pub was_preempted: bool,
+    /// What earlier leases finished of a search for gaps in the tests.
+    resumed_hardening: Option<HardeningCheckpoint>,
     renewal_interval: Duration,
     state: Mutex<JobState>,
     is_lost: AtomicBool,
@@ -48,7 +55,9 @@ pub struct LeasedJob {
 impl LeasedJob {
     pub fn new(assignment: &mut JobAssignment) -> Self {
         let was_preempted = assignment.checkpoint.is_some();
-        let tests = (assignment.checkpoint.take().unwrap_or_default()).into_tests();
+        let mut checkpoint = assignment.checkpoint.take().unwrap_or_default();
+        let resumed_hardening = checkpoint.hardening.take();
+        let tests = checkpoint.into_tests();
         let state = JobState {
             progress: JobProgress::default(),
             has_changed: false,
@@ -57,12 +66,15 @@ impl LeasedJob {
             completed: tests.map(|test| (test.name.clone(), test)).collect(),
             has_advanced: false,
             should_yield: false,
+            hardening: resumed_hardening.clone(),
+            is_interruptible: false,
         };
         Self {
             lease: assignment.lease.clone(),
             cancellation: Arc::default(),
             place: assignment.place,
             was_preempted,
+            resumed_hardening,
             renewal_interval: Duration::from_millis(assignment.lease_ms.into())
                 / RENEWALS_PER_LEASE,
             state: Mutex::new(state),
@@ -94,8 +106,25 @@ impl LeasedJob {
     }
 
     pub fn preempt(&self, preemption: Preemption) {
-        lock(&self.state).should_yield = preemption == Preemption::BeforeNextTest;
-        (self.cancellation).fetch_or(preemption == Preemption::Now, SeqCst);
+        let mut state = lock(&self.state);
+        state.should_yield = preemption == Preemption::BeforeNextTest;
+        let drops_step = state.should_yield && state.is_interruptible;
+        (self.cancellation).fetch_or(preemption == Preemption::Now || drops_step, SeqCst);
+    }
+
+    pub fn set_interruptible(&self, is_interruptible: bool) {
+        lock(&self.state).is_interruptible = is_interruptible;
+    }
+
+    pub fn hardening(&self) -> Option<HardeningCheckpoint> {
+        lock(&self.state).hardening.clone()
+    }
+
+    /// Sets what a checkpoint would hold. If a step `has_advanced` it, the job may now yield.
+    pub fn save_hardening(&self, hardening: &HardeningCheckpoint, has_advanced: bool) {
+        let mut state = lock(&self.state);
+        state.hardening = Some(hardening.clone());
+        state.has_advanced |= has_advanced;
     }
 
     /// Cancels the job, if it has been asked to yield before its next test.
@@ -110,11 +139,15 @@ impl LeasedJob {
 
     /// Forgets the results that are in doubt, so that those tests run again.
     pub fn discard_tests(&self) {
-        lock(&self.state).completed.clear();
+        let mut state = lock(&self.state);
+        state.completed.clear();
+        state.hardening.clone_from(&self.resumed_hardening);
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint::new(self.completed_tests().into_values().collect())
+        let mut checkpoint = Checkpoint::new(self.completed_tests().into_values().collect());
+        checkpoint.hardening = self.hardening();
+        checkpoint
     }
 
     /// Starts a new step, which clears the tests reported so far.

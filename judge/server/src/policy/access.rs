@@ -114,6 +114,7 @@ impl Viewer<'_> {
             JobKind::Try | JobKind::Check => true,
             JobKind::Search => job.visibility.disclosure.failing_inputs,
             JobKind::Judge | JobKind::Prepare | JobKind::AddTest | JobKind::Inspect => false,
+            JobKind::Harden => false,
         };
         let is_own = is_for_users && job.owner.is_some_and(|owner| self.is(owner));
         if self.is_admin() || (is_own && self.sees_problem(job.visibility)) {

@@ -2,8 +2,8 @@
 
 use engine::{Excerpt, Verdict};
 use protocol::{
-    BackgroundJobId, Digest, JobKind, JobOutcome, JobStatus, LanguageSet, RevisionReport, RunText,
-    Slug,
+    BackgroundJobId, Digest, HardeningReport, JobKind, JobOutcome, JobStatus, LanguageSet,
+    RevisionReport, RunText, Slug,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -87,6 +87,8 @@ pub enum OutcomeView {
     Detailed(Box<DetailedRunView>),
     /// A search found no small failing input.
     NotFound { message: String },
+    /// The search for what the tests miss has ended. Only admins see such a task.
+    Hardened(Box<HardeningReport>),
     /// An admin ended the task.
     Cancelled,
 }
@@ -105,7 +107,7 @@ pub struct DetailedRunView {
 
 impl DetailedRunView {
     /// The hash of `input`, `output` or `answer`, if that is stored whole.
-    pub fn file(&self, name: &str) -> Option<Digest> {
+    fn file(&self, name: &str) -> Option<Digest> {
         let texts = [
             ("input", &self.input),
             ("output", &self.output),
@@ -169,6 +171,15 @@ pub struct CustomRunView {
 }
 
 impl OutcomeView {
+    /// The hash of the task's file of this name, if there is one.
+    pub fn file(&self, name: &str) -> Option<Digest> {
+        match self {
+            Self::Detailed(run) => run.file(name),
+            Self::Hardened(report) => report.files().find(|file| file.to_string() == name),
+            _ => None,
+        }
+    }
+
     fn new(outcome: JobOutcome, feedback: Feedback) -> Self {
         match outcome {
             JobOutcome::Judged(result) => {
@@ -197,6 +208,7 @@ impl OutcomeView {
                 stderr: run.stderr,
             })),
             JobOutcome::NotFound { message } => Self::NotFound { message },
+            JobOutcome::Hardened(report) => Self::Hardened(report),
             JobOutcome::Cancelled => Self::Cancelled,
             JobOutcome::Revised(report) => Self::Revised(report),
             JobOutcome::Refused { message } => Self::Refused { message },

@@ -40,12 +40,26 @@ pub struct NewTest {
 
 impl Site {
     /// The languages for a job that validates an input and computes its answer.
-    async fn answering_languages(&self, problem: &VisibleProblem) -> Result<LanguageSet> {
+    pub(super) async fn answering_languages(
+        &self,
+        problem: &VisibleProblem,
+    ) -> Result<LanguageSet> {
         let metadata = problem.metadata();
         (self.choose_languages(&metadata.judging_languages, &metadata.answering_languages)).await
     }
 
-    async fn enqueue(
+    /// The languages for a job that also runs the generators.
+    pub(super) async fn searching_languages(
+        &self,
+        problem: &VisibleProblem,
+    ) -> Result<LanguageSet> {
+        let mut needs = self.answering_languages(problem).await?;
+        let generators = problem.metadata().generator_languages.iter();
+        (needs.0).extend(generators.flat_map(|languages| languages.0.clone()));
+        Ok(needs)
+    }
+
+    pub(super) async fn enqueue(
         &self,
         user: &User,
         problem: &VisibleProblem,
@@ -155,6 +169,7 @@ impl Site {
             name: name.map(str::to_owned),
             sample: test.sample,
             group: group.map(str::to_owned),
+            exact: false,
         });
         let needs = self.answering_languages(&problem).await?;
         self.enqueue(admin.user(), &problem, needs, spec).await
@@ -206,14 +221,10 @@ impl Site {
         view.head.require_failing_input(view.result.as_ref())?;
         problem.require_generators()?;
         let LoadedSource { program, _memory } = self.source(user.into(), id).await?;
-        let mut needs = self
-            .answering_languages(&problem)
+        let needs = self
+            .searching_languages(&problem)
             .await?
             .with(&program.language);
-        let generators = problem.metadata().generator_languages.iter();
-        needs
-            .0
-            .extend(generators.flat_map(|languages| languages.0.clone()));
         self.enqueue(user, &problem, needs, JobSpec::Search { program })
             .await
     }

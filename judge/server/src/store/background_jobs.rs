@@ -2,8 +2,8 @@
 
 use problem::Size;
 use protocol::{
-    BackgroundJobId, Digest, JobOutcome, JobSpec, LanguageSet, NewVersion, ProblemId,
-    RevisionReport, UserId, VersionId, VersionOrigin,
+    BackgroundJobId, Digest, JobKind, JobOutcome, JobSpec, LanguageSet, NewVersion, ProblemId,
+    RevisionReport, TestSpec, UserId, VersionId, VersionOrigin,
 };
 
 use super::connection::Connection;
@@ -18,6 +18,8 @@ use crate::policy::{BackgroundJobView, Restricted};
 
 /// How long a trial run or a check is kept.
 const TRIAL_LIFETIME_MS: i64 = 6 * 3600 * 1000;
+/// How long the report of `harden` is kept, and with it the tests that it found.
+const HARDENING_LIFETIME_MS: i64 = 7 * 24 * 3600 * 1000;
 /// The most that one user's trial runs and checks take together.
 const MAX_TRIALS_SIZE: Size = Size::mib(64);
 
@@ -83,8 +85,22 @@ async fn new_lineage(
         None => Lineage::new(VersionOrigin::Upload),
     };
     match (request, outcome) {
-        (JobSpec::AddTest(_), _) if current != input.version_id => return Ok(None),
+        (JobSpec::AddTest(_) | JobSpec::AddTests { .. }, _) if current != input.version_id => {
+            return Ok(None);
+        }
         (JobSpec::AddTest(test), _) => lineage.add(test.clone(), outcome),
+        (JobSpec::AddTests { tests }, JobOutcome::Revised(report)) => {
+            let added = tests
+                .iter()
+                .zip(&report.found)
+                .filter(|(_, found)| found.dropped.is_none());
+            lineage
+                .added_tests
+                .extend(added.map(|(test, found)| TestSpec {
+                    name: Some(found.name.clone()),
+                    ..test.clone()
+                }));
+        }
         (
             JobSpec::Prepare {
                 origin,
@@ -122,7 +138,7 @@ pub(super) async fn finish(
     let problem = row.problem_id;
     let origin = match row.request {
         JobSpec::Prepare { origin, .. } => Some(origin),
-        JobSpec::AddTest(_) => Some(VersionOrigin::AddedTest),
+        JobSpec::AddTest(_) | JobSpec::AddTests { .. } => Some(VersionOrigin::AddedTest),
         _ => None,
     };
     match (&outcome, version, origin) {
@@ -180,7 +196,7 @@ async fn requeue(
         priority: row.request.kind().priority(),
         needs: input.needs,
     };
-    if let (JobSpec::AddTest(_), Some(current)) = (&row.request, current) {
+    if let (JobKind::AddTest, Some(current)) = (row.request.kind(), current) {
         let version = versions::get(tx, current).await?;
         job.version = Some(current);
         job.manifest = version.manifest;
@@ -231,7 +247,10 @@ impl Store {
             return Err(SiteError::Conflict("another server has read it".into()));
         }
         let kind = new.spec.kind();
-        let lifetime = (!kind.makes_version()).then_some(TRIAL_LIFETIME_MS);
+        let lifetime = match kind {
+            JobKind::Harden => Some(HARDENING_LIFETIME_MS),
+            _ => (!kind.makes_version()).then_some(TRIAL_LIFETIME_MS),
+        };
         let sql = "INSERT INTO tasks (user_id, problem_id, kind, created, expires, request, size)
             VALUES ($1, $2, $3, {now}, {now} + $4, $5, length($5) + $6) RETURNING id";
         let args = args![new.owner, new.problem, kind, lifetime, new.spec, ROW_BYTES];
@@ -276,13 +295,15 @@ impl Store {
         jobs.pop().ok_or_else(|| SiteError::not_found("task"))
     }
 
-    /// The last twenty jobs that were to make a version of a problem.
+    /// The last twenty jobs that were to make a version of a problem, or to harden it.
     pub async fn revisions(
         &self,
         problem: ProblemId,
     ) -> Result<Vec<Restricted<BackgroundJobRecord>>> {
-        let conditions = "t.problem_id = $1 AND t.expires IS NULL ORDER BY t.id DESC LIMIT 20";
-        self.select_background_jobs(conditions, args![problem])
+        let conditions = "t.id IN (SELECT id FROM tasks WHERE problem_id = $1 AND expires IS NULL
+            UNION ALL SELECT id FROM tasks WHERE problem_id = $1 AND expires IS NOT NULL AND kind = $2)
+            ORDER BY t.id DESC LIMIT 20";
+        self.select_background_jobs(conditions, args![problem, JobKind::Harden])
             .await
     }
 

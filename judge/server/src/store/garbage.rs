@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use protocol::{Digest, JobSpec, ProblemMetadata};
+use protocol::{Checkpoint, Digest, JobKind, JobOutcome, JobSpec, ProblemMetadata};
 
 use super::Store;
 use super::lineage::Lineage;
@@ -10,7 +10,7 @@ use super::sql::{args, from_row};
 use crate::error::{Result, SiteError};
 
 /// A file that was stored this recently is kept, since its submission or version may be on its way.
-/// This is also longer than the life of a task whose outcome has files.
+/// This is also longer than the life of an inspection, whose outcome has files.
 const GRACE_MS: i64 = 12 * 3600 * 1000;
 /// How long the row of a refused upload stays, so that its admin can read why.
 const DISCARDED_MS: i64 = 24 * 3600 * 1000;
@@ -64,8 +64,20 @@ impl Store {
             match request {
                 JobSpec::AddTest(test) => tests.push(test),
                 JobSpec::Prepare { added_tests, .. } => tests.extend(added_tests),
+                JobSpec::AddTests { tests: added } => tests.extend(added),
                 _ => {}
             }
+        }
+        let sql = "SELECT outcome FROM tasks WHERE expires IS NOT NULL AND kind = $1 AND outcome IS NOT NULL";
+        for outcome in snapshot.all(sql, args![JobKind::Harden]).await? {
+            if let JobOutcome::Hardened(report) = outcome {
+                used.extend(report.files());
+            }
+        }
+        let sql =
+            "SELECT checkpoint FROM jobs WHERE task_id IS NOT NULL AND checkpoint IS NOT NULL";
+        for checkpoint in snapshot.all::<Checkpoint>(sql, args![]).await? {
+            used.extend(checkpoint.hardening.iter().flat_map(|it| it.report.files()));
         }
         drop(snapshot);
         used.extend(

@@ -16,7 +16,7 @@ use protocol::{Digest, UserId};
 use tokio::io::AsyncReadExt;
 
 use crate::error::{Result, SiteError, blocking};
-use crate::policy::{Admin, BackgroundJobView, OutcomeView, VisibleProblem};
+use crate::policy::{Admin, BackgroundJobView, VisibleProblem};
 use crate::site::{DiskReservation, MAX_FORM_SIZE, Site};
 
 const SANDBOX_CSP: &str =
@@ -94,12 +94,9 @@ pub async fn stored(site: &Arc<Site>, digest: Digest) -> Result<Response> {
     send(site, digest, OCTET_STREAM, SANDBOX_CSP, &HeaderMap::new()).await
 }
 
-/// The whole `input`, `output` or `answer` of a job's run.
+/// The whole `input`, `output` or `answer` of a job's run, or a text that `harden` found.
 pub async fn of_run(site: &Arc<Site>, job: &BackgroundJobView, name: &str) -> Result<Response> {
-    let digest = match &job.outcome {
-        Some(OutcomeView::Detailed(run)) => run.file(name),
-        _ => None,
-    };
+    let digest = job.outcome.as_ref().and_then(|outcome| outcome.file(name));
     let digest = digest.ok_or_else(|| SiteError::not_found("file"))?;
     send(site, digest, PLAIN_TEXT, SANDBOX_CSP, &HeaderMap::new()).await
 }

@@ -13,6 +13,29 @@ pub struct MutantDiff {
     pub to: String,
 }
 
+/// A mutant's line, split by words into what stays and what changes.
+pub struct DiffParts {
+    pub before: String,
+    pub removed: String,
+    pub added: String,
+    pub after: String,
+}
+
+impl MutantDiff {
+    pub fn parts(&self) -> DiffParts {
+        let [from, to] = [&self.from, &self.to].map(|line| Vec::from_iter(line.split(' ')));
+        let start = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+        let ends = from[start..].iter().rev().zip(to[start..].iter().rev());
+        let end = ends.take_while(|(a, b)| a == b).count();
+        DiffParts {
+            before: from[..start].join(" "),
+            removed: from[start..from.len() - end].join(" "),
+            added: to[start..to.len() - end].join(" "),
+            after: from[from.len() - end..].join(" "),
+        }
+    }
+}
+
 /// A weakness of the tests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -2,7 +2,9 @@
 
 mod context;
 mod details;
+mod hardening;
 mod programs;
+mod rounds;
 mod versions;
 
 use std::num::NonZeroUsize;
@@ -159,17 +161,22 @@ fn dispatch(context: &JobContext, spec: &JobSpec) -> Result<(JobOutcome, Option<
             added_tests,
         } => return context.prepare(*origin, added_tests),
         JobSpec::AddTest(test) => return context.add_test(test),
+        JobSpec::AddTests { tests } => return context.add_tests(tests),
+        JobSpec::Harden(spec) => context.harden(spec),
         JobSpec::Inspect { program, test } => context.inspect(program, test),
         JobSpec::Search { program } => context.find_failing_input(program),
     };
     Ok((outcome?, None))
 }
 
-/// Invalid files are the request's fault if the request brought them, and otherwise a JE.
+/// Invalid files are the request's fault if it brought them or asks to examine them, and otherwise a JE.
 fn failure(error: SetterError, spec: &JobSpec) -> JobOutcome {
     let brings_files = match spec {
         JobSpec::Prepare { origin, .. } => *origin == VersionOrigin::Upload,
-        other => matches!(other, JobSpec::AddTest(_)),
+        other => matches!(
+            other,
+            JobSpec::AddTest(_) | JobSpec::AddTests { .. } | JobSpec::Harden(_)
+        ),
     };
     let error = match error {
         SetterError::Refused(cause) => EngineError::from(cause),

@@ -79,7 +79,18 @@ impl JobContext<'_> {
         problem: &Problem,
         program: &SubmittedProgram,
     ) -> Result<Result<Source, String>> {
-        let folder = self.folder.path("program");
+        let read = self.source_in("program", problem, program)?;
+        Ok(read.map(|(_, source)| source))
+    }
+
+    /// Like [`source`](Self::source), in a folder of this name, for a job with several programs.
+    pub fn source_in(
+        &self,
+        folder: &str,
+        problem: &Problem,
+        program: &SubmittedProgram,
+    ) -> Result<Result<(ProgramRef, Source), String>> {
+        let folder = self.folder.path(folder);
         let is_outputs = program.language.is_outputs();
         let mut path = folder.clone();
         for (name, contents) in &program.files {
@@ -105,7 +116,8 @@ impl JobContext<'_> {
                 Ok(Err("outputs must not be named like programs".into()))
             }
             Err(error) if error.is_host_fault => Err(error.into()),
-            source => Ok(source.map_err(|error| error.to_string())),
+            Err(error) => Ok(Err(error.to_string())),
+            Ok(source) => Ok(Ok((reference, source))),
         }
     }
 

@@ -140,7 +140,7 @@ impl JobContext<'_> {
         };
         let lock = ProblemLock::acquire(&problem.root)?;
         let mut added = self.with_setter(problem, |tools| {
-            setter::add_tests(tools, &lock, &[candidate], &naming, false)
+            setter::add_tests(tools, &lock, &[candidate], &naming, test.exact)
         })?;
         *problem = self.load(&problem.root)?;
         Ok(added.pop().map(AddedTestSummary::from))
@@ -152,6 +152,29 @@ impl JobContext<'_> {
             RequiredLanguages::of(problem, self.engine.languages()),
             snapshot,
         ))
+    }
+
+    /// The problem may have changed since the tests were found, so a refused one is only left out.
+    pub fn add_tests(&self, tests: &[TestSpec]) -> Result<Revision> {
+        let (mut problem, _) = self.in_native_format(self.problem()?)?;
+        let mut report = RevisionReport::default();
+        for (number, test) in (1..).zip(tests) {
+            let (name, dropped) = match self.add_to(&mut problem, test) {
+                Err(JobError::Problem(error)) => {
+                    (format!("found test {number}"), Some(reason(error)))
+                }
+                added => (added?.map(|added| added.name).unwrap_or_default(), None),
+            };
+            report.found.push(CarriedTest { name, dropped });
+        }
+        let refusal =
+            |test: &CarriedTest| Some(format!("{}: {}", test.name, test.dropped.as_ref()?));
+        if let Some(refusals) = report.found.iter().map(refusal).collect::<Option<Vec<_>>>() {
+            let message = format!("none of the tests can be added:\n{}", refusals.join("\n"));
+            return Ok((JobOutcome::Refused { message }, None));
+        }
+        let (languages, snapshot) = self.snapshot(&problem)?;
+        self.upload_version(&problem, languages, snapshot, report)
     }
 
     pub fn add_test(&self, test: &TestSpec) -> Result<Revision> {

@@ -39,6 +39,56 @@ pub async fn unused_files_are_deleted(site: &Fixture) {
     assert_eq!(store.blob(again).await.unwrap(), b"stored again");
 }
 
+pub async fn found_tests_stay_as_long_as_their_task(site: &Fixture) {
+    let store = &site.store;
+    let manifest = r#"{ "entry": "sum", "empty_folders": [], "tests": 0, "files": {} }"#;
+    let manifest = store.put_bytes(manifest.into()).await.unwrap();
+    site.sql(&format!("UPDATE versions SET manifest = '{manifest}'"))
+        .await;
+    let spec = HardeningSpec {
+        seconds: 1,
+        seed: 1,
+        version: 1,
+        submissions: Vec::new(),
+        submissions_cut: false,
+    };
+    let (_, job) = content::start(site, JobSpec::Harden(spec)).await;
+    let input = StoredText {
+        text: String::new(),
+        size: 1,
+        file: store.put_bytes(vec![7]).await.unwrap(),
+    };
+    let test = ProposedTest {
+        input,
+        answer: None,
+        origin: String::new(),
+        closes: Vec::new(),
+    };
+    let report = HardeningReport {
+        found: vec![test],
+        ..HardeningReport::default()
+    };
+    let mut checkpoint = Checkpoint::default();
+    checkpoint.hardening = Some(HardeningCheckpoint {
+        report: report.clone(),
+        seconds_left: 0,
+        round_seconds: 1,
+    });
+    store.preempt(&job.lease, &checkpoint).await.unwrap();
+    site.sql("UPDATE blobs SET stored = 0").await;
+    assert_eq!(store.delete_unused_files().await.unwrap(), 0);
+    let result = JobResult {
+        lease: site.claim().await.lease,
+        outcome: JobOutcome::Hardened(Box::new(report)),
+        version: None,
+    };
+    store.deliver(result).await.unwrap();
+    assert_eq!(store.delete_unused_files().await.unwrap(), 0);
+    site.sql("UPDATE tasks SET expires = 0").await;
+    store.delete_expired().await.unwrap();
+    assert_eq!(store.delete_unused_files().await.unwrap(), 1);
+}
+
 pub async fn deleting_keeps_the_counts_right(site: &Fixture) {
     let store = &site.store;
     let other = site.add_problem("other", "Other").await;

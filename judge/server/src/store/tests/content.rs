@@ -77,7 +77,7 @@ pub async fn problems_are_listed_naturally(site: &Fixture) {
     ));
 }
 
-async fn start(site: &Fixture, work: JobSpec) -> (BackgroundJobId, JobAssignment) {
+pub async fn start(site: &Fixture, work: JobSpec) -> (BackgroundJobId, JobAssignment) {
     let Version { id, manifest, .. } = site.current(site.problem).await;
     let task = NewBackgroundJob {
         owner: None,
@@ -227,6 +227,7 @@ pub async fn only_a_site_is_opened_as_one(site: &Fixture) {
 
 pub async fn a_test_is_added_to_the_latest_version(site: &Fixture) {
     let work = JobSpec::AddTest(protocol::TestSpec {
+        exact: false,
         input: Digest::of(b""),
         answer: None,
         name: None,

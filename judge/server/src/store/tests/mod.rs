@@ -43,7 +43,8 @@ on_both! {
         a_late_result_is_discarded, tries_are_bounded, rejudging_twice_is_harmless,
         a_new_version_takes_the_lease_away, notifications_reach_subscribers,
         urgent_jobs_go_first_and_nothing_starves, a_preempted_user_waits_behind_the_others;
-    cleanup: unused_files_are_deleted, deleting_keeps_the_counts_right, a_form_is_carried_out_once;
+    cleanup: unused_files_are_deleted, deleting_keeps_the_counts_right, a_form_is_carried_out_once,
+        found_tests_stay_as_long_as_their_task;
     records: names_differ_by_more_than_case, tokens_end, rates_are_limits,
         progress_follows_results, concurrent_results_add_up, lists_filter_and_page;
     content: files_come_back_whole, problems_are_listed_naturally, versions_replace_only_what_they_may,

@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::Response;
+use protocol::BackgroundJobId;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -13,7 +14,8 @@ use super::{Created, CreatedId, DeletionQuery, Routes, created, created_id, no_c
 use crate::error::Result;
 use crate::model::{Page, ProblemChange};
 use crate::site::{
-    FolderScan, MAX_PACKAGE_SIZE, MAX_TEST_SIZE, NewTest, ProblemHistory, Upload, UploadedProblem,
+    FolderScan, HardeningRequest, MAX_PACKAGE_SIZE, MAX_TEST_SIZE, NewTest, ProblemHistory, Upload,
+    UploadedProblem,
 };
 use crate::web::body::BodyReader;
 use crate::web::{AppState, files};
@@ -25,6 +27,8 @@ pub fn routes() -> Routes {
         .routes(routes!(history, change_problem, delete_problem))
         .routes(routes!(download_version, delete_version))
         .routes(routes!(add_test))
+        .routes(routes!(harden))
+        .routes(routes!(add_found_tests))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -122,6 +126,29 @@ async fn add_test(
         group: body.group,
     };
     site.add_test(&admin, &slug, test).await.map(created_id)
+}
+
+/// Start a task that searches for what a problem's tests miss, and changes nothing
+#[utoipa::path(post, path = "/admin/problems/{problem}/hardenings", tag = "admin", security(("token" = [])),
+    params(("problem" = String, Path)), request_body = HardeningRequest, responses((status = 201, body = CreatedId)))]
+async fn harden(
+    State(site): AppState,
+    AuthAdmin(admin): AuthAdmin,
+    ApiPath(slug): ApiPath<String>,
+    ApiJson(body): ApiJson<HardeningRequest>,
+) -> Created {
+    site.harden(&admin, &slug, body).await.map(created_id)
+}
+
+/// Start a task that makes one version with the tests that this task found
+#[utoipa::path(post, path = "/admin/tasks/{id}/tests", tag = "admin", security(("token" = [])),
+    params(("id" = String, Path)), responses((status = 201, body = CreatedId)))]
+async fn add_found_tests(
+    State(site): AppState,
+    AuthAdmin(admin): AuthAdmin,
+    ApiPath(id): ApiPath<BackgroundJobId>,
+) -> Created {
+    site.add_found_tests(&admin, id).await.map(created_id)
 }
 
 /// Delete a problem

@@ -73,7 +73,7 @@ fn address(slug: &Slug) -> String {
 }
 
 /// Runs a form's action once, and redirects to the address that it gives, or shows its error.
-async fn apply(
+pub async fn apply(
     context: &PageContext,
     admin: &Admin,
     slug: &Slug,

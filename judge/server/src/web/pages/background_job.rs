@@ -2,8 +2,8 @@
 
 use askama::Template;
 use engine::Verdict;
-use protocol::{BackgroundJobId, JobKind, JobSpec, RevisionReport};
-use setter::Severity;
+use protocol::{BackgroundJobId, HardeningReport, JobKind, JobSpec, RevisionReport};
+use setter::{Gap, Severity};
 
 use super::context::PageContext;
 use super::extract::{PagePath, UserPage};
@@ -22,9 +22,18 @@ use crate::web::files;
 /// The fragment that a script polls, on this page or below the form that started the job.
 #[derive(Template)]
 #[template(path = "parts/outcome.html")]
-struct JobFragment {
+struct JobFragment<'a> {
+    context: &'a PageContext,
     job: BackgroundJobView,
     panel: ResultPanel,
+}
+
+#[derive(Template)]
+#[template(path = "parts/hardening.html")]
+struct HardeningDetails<'a> {
+    context: &'a PageContext,
+    task: BackgroundJobId,
+    report: &'a HardeningReport,
 }
 
 fn custom_run_panel(run: &CustomRunView, input: &str) -> ResultPanel {
@@ -140,6 +149,7 @@ fn detailed_run_panel(
 pub fn headline(outcome: &OutcomeView) -> Headline {
     let revised = match outcome {
         OutcomeView::Revised(revised) => revised,
+        OutcomeView::Hardened(report) => return super::hardening::headline(report),
         OutcomeView::Refused { .. } => return Headline::new("warn", "Refused", ""),
         OutcomeView::NotFound { .. } => {
             return Headline::new("plain", "No small failing input", "was found");
@@ -156,6 +166,7 @@ pub fn headline(outcome: &OutcomeView) -> Headline {
         (Some(report), _) if report.ok => Headline::new("good", "Verified", note),
         (Some(_), _) => Headline::new("bad", "Has errors", note),
         (None, Some(_)) => Headline::new("good", "Test added", note),
+        (None, None) if !revised.found.is_empty() => Headline::new("good", "Tests added", note),
         (None, None) if revised.current => Headline::new("good", "Ready", note),
         (None, None) => Headline::new("warn", "Not in use", note),
     }
@@ -199,22 +210,37 @@ async fn panel(context: &PageContext, user: &User, job: &BackgroundJobView) -> R
             | OutcomeView::Failed { message }
             | OutcomeView::NotFound { message }),
         ) => ResultPanel::new(headline(outcome)).with_message("The reason", &sentence(message)),
-        Some(outcome @ (OutcomeView::Revised(_) | OutcomeView::Cancelled)) => {
-            ResultPanel::new(headline(outcome))
-        }
+        Some(
+            outcome @ (OutcomeView::Revised(_) | OutcomeView::Hardened(_) | OutcomeView::Cancelled),
+        ) => ResultPanel::new(headline(outcome)),
     })
 }
 
-impl JobFragment {
+impl<'a> JobFragment<'a> {
     async fn load(
-        context: &PageContext,
+        context: &'a PageContext,
         user: &User,
         id: BackgroundJobId,
         after: Option<&str>,
     ) -> Result<Self> {
         let job = context.site.background_job(user, id, after).await?;
         let panel = panel(context, user, &job).await?;
-        Ok(Self { job, panel })
+        Ok(Self {
+            context,
+            job,
+            panel,
+        })
+    }
+
+    fn hardening(&self) -> Option<HardeningDetails<'_>> {
+        match &self.job.outcome {
+            Some(OutcomeView::Hardened(report)) => Some(HardeningDetails {
+                context: self.context,
+                task: self.job.id,
+                report,
+            }),
+            _ => None,
+        }
     }
 
     fn revised(&self) -> Option<&RevisionReport> {
@@ -229,7 +255,7 @@ impl JobFragment {
 #[template(path = "background-job.html")]
 struct JobPage<'a> {
     context: &'a PageContext,
-    fragment: JobFragment,
+    fragment: JobFragment<'a>,
 }
 
 pub async fn show(

@@ -74,6 +74,7 @@ impl Label for JobKind {
             Self::AddTest => "New test",
             Self::Inspect => "Run of one test",
             Self::Search => "Search for a failing input",
+            Self::Harden => "Search for gaps in the tests",
         }
         .into()
     }

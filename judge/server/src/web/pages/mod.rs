@@ -17,6 +17,7 @@ mod extract;
 mod form;
 mod format;
 mod grade;
+mod hardening;
 mod idempotency;
 mod lists;
 mod problem;

@@ -10,7 +10,7 @@ use axum::routing::{self, MethodRouter};
 
 use super::{
     account, admin, admin_problem, admin_queue, admin_users, assets, auth, background_job, check,
-    editor, extract, lists, problem, response, submission,
+    editor, extract, hardening, lists, problem, response, submission,
 };
 use crate::site::Site;
 
@@ -83,6 +83,8 @@ fn pages() -> Vec<Route> {
             admin_problem::delete_version,
         ),
         post("/admin/problems/{slug}/tests", admin_problem::add_test),
+        post("/admin/problems/{slug}/harden", hardening::start),
+        post("/admin/tasks/{id}/tests", hardening::add_tests),
         post("/admin/problems/{slug}/rejudge", admin_problem::rejudge),
     ]
 }
