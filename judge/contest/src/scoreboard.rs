@@ -6,7 +6,7 @@ use problem::Verdict;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::scoring::CellBuilder;
+use crate::scoring::{AttemptOrder, CellBuilder};
 use crate::{AttemptResult, Cell, Label, Points, Scoring, Span};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,9 +114,8 @@ pub fn scoreboard(
     let new_cell = |problem: &ScoreboardProblem| CellBuilder::new(scoring, problem.label.clone());
     let new_row = |_| problems.iter().map(new_cell).collect();
     let mut cells: Vec<Vec<CellBuilder>> = participants.iter().map(new_row).collect();
-    // Once a problem is solved, or a ranked attempt at it is pending, no later one is the first.
-    let mut is_first_open = vec![true; problems.len()];
-    for (elapsed, position) in counted(participants, attempts, cutoff) {
+    for order in counted(participants, attempts, cutoff) {
+        let (_, position) = order;
         let attempt = &attempts[position];
         let Some(builder) = cells[attempt.participant].get_mut(attempt.problem) else {
             continue;
@@ -128,17 +127,13 @@ pub fn scoreboard(
             && cutoff.except != Some(attempt.participant);
         let result = (attempt.result).filter(|it| !is_frozen && it.verdict != Verdict::JudgeError);
         match result {
-            None => builder.cell.pending += 1,
-            Some(result) => {
-                let points = problems[attempt.problem].points;
-                builder.add(scoring, points, position, elapsed, result);
-            }
+            None => builder.add_pending(order),
+            Some(result) => builder.add(scoring, problems[attempt.problem].points, order, result),
         }
-        let cell = &mut builder.cell;
-        if participants[attempt.participant].is_ranked && (cell.solved || result.is_none()) {
-            cell.first |= std::mem::take(&mut is_first_open[attempt.problem]) && cell.solved;
-        }
-        cell.first &= cell.solved;
+    }
+    for problem in 0..problems.len() {
+        let ranked = (participants.iter().zip(&mut cells)).filter(|(team, _)| team.is_ranked);
+        mark_first(ranked.map(|(_, cells)| &mut cells[problem]));
     }
     let rows = participants.iter().zip(cells);
     rank(
@@ -147,12 +142,27 @@ pub fn scoreboard(
     )
 }
 
+/// Marks the earliest solution of a problem, unless a pending attempt is earlier still.
+fn mark_first<'a>(cells: impl Iterator<Item = &'a mut CellBuilder>) {
+    let earliest = |builder: &CellBuilder| {
+        builder
+            .solved_at
+            .into_iter()
+            .chain(builder.pending_at)
+            .min()
+    };
+    let candidates = cells.filter_map(|builder| Some((earliest(builder)?, builder)));
+    if let Some((order, builder)) = candidates.min_by_key(|(order, _)| *order) {
+        builder.cell.first = builder.solved_at == Some(order);
+    }
+}
+
 /// The attempts that count, in the order of the time on their teams' clocks.
 fn counted(
     participants: &[Participant],
     attempts: &[Attempt],
     cutoff: Cutoff,
-) -> Vec<(Span, usize)> {
+) -> Vec<AttemptOrder> {
     let elapsed = |(position, attempt): (usize, &Attempt)| {
         let Participant { start, end, .. } = *participants.get(attempt.participant)?;
         let elapsed = attempt.time - start;

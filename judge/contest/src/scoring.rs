@@ -102,9 +102,15 @@ pub struct Cell {
     pub deciding_attempt: Option<usize>,
 }
 
+/// The time on its team's clock and the position of an attempt, which together order attempts.
+pub(crate) type AttemptOrder = (Span, usize);
+
 /// Computes a [`Cell`] from attempts, which have to come in the order of their times.
 pub(crate) struct CellBuilder {
     pub cell: Cell,
+    pub solved_at: Option<AttemptOrder>,
+    /// The earliest pending attempt.
+    pub pending_at: Option<AttemptOrder>,
     best_subtasks: Vec<Points>,
 }
 
@@ -120,10 +126,11 @@ impl CellBuilder {
             first: false,
             deciding_attempt: None,
         };
-        let best_subtasks = Vec::new();
         Self {
             cell,
-            best_subtasks,
+            solved_at: None,
+            pending_at: None,
+            best_subtasks: Vec::new(),
         }
     }
 
@@ -132,13 +139,17 @@ impl CellBuilder {
         self.cell.solved && matches!(scoring, Scoring::Icpc { .. })
     }
 
+    pub fn add_pending(&mut self, order: AttemptOrder) {
+        self.cell.pending += 1;
+        self.pending_at.get_or_insert(order);
+    }
+
     /// `points` is what the contest says that the problem is worth.
     pub fn add(
         &mut self,
         scoring: &Scoring,
         points: Option<Points>,
-        position: usize,
-        elapsed: Span,
+        (elapsed, position): AttemptOrder,
         result: &AttemptResult,
     ) {
         let mut score = result.score;
@@ -169,6 +180,7 @@ impl CellBuilder {
         if replaces || (solved && !cell.solved) {
             cell.solved = solved;
             cell.minute = solved.then(|| elapsed.minutes());
+            self.solved_at = solved.then_some((elapsed, position));
             cell.deciding_attempt = Some(position);
         }
     }
