@@ -15,6 +15,7 @@ mod new;
 mod remove_test;
 pub mod results;
 mod run;
+mod scoreboard;
 mod show;
 #[cfg(feature = "client")]
 mod site;
@@ -70,6 +71,8 @@ pub enum Command {
     Export(export::Args),
     /// Write statements as one HTML file for printing
     Statement(statement::Args),
+    /// Compute the scoreboard of a CLICS event feed or contest package
+    Scoreboard(scoreboard::Args),
     #[cfg(feature = "client")]
     #[command(flatten)]
     Site(site::Command),
@@ -98,6 +101,7 @@ impl Command {
             Self::Import(args) => import::run(context, &args),
             Self::Export(args) => export::run(context, &args),
             Self::Statement(args) => statement::run(context, &args),
+            Self::Scoreboard(args) => scoreboard::run(context, &args),
             #[cfg(feature = "client")]
             Self::Site(command) => command.run(context),
         }
