@@ -1,6 +1,7 @@
 //! The scoreboard, as a pure function of the submissions.
 
 use std::cmp::Reverse;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use problem::Verdict;
 use serde::{Deserialize, Serialize};
@@ -101,6 +102,13 @@ impl Row {
 pub struct Scoreboard {
     /// The best first. Teams that tie go by name.
     pub rows: Vec<Row>,
+}
+
+impl Scoreboard {
+    /// A hash that is equal for equal boards, within one release.
+    pub fn fingerprint(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(self)
+    }
 }
 
 /// Computes a board. Attempts with equal times count in the order that they are given in.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use problem::LanguageId;
@@ -253,6 +254,10 @@ pub struct Settings {
     pub penalty: u32,
     #[serde(default)]
     pub registration: Registration,
+    /// The most members of a team that registers itself.
+    #[serde(default = "default_team_size")]
+    #[schema(value_type = u32)]
+    pub team_size: NonZeroU32,
     /// The code to join with. The site makes one up if it is needed.
     #[serde(default)]
     pub code: Option<String>,
@@ -272,6 +277,10 @@ pub struct Settings {
     /// Whether the problems are taken out of practice until publishing. By default they are.
     #[serde(default)]
     pub hide_problems: Option<bool>,
+}
+
+fn default_team_size() -> NonZeroU32 {
+    NonZeroU32::MIN
 }
 
 fn default_penalty() -> u32 {
@@ -317,6 +326,7 @@ impl Settings {
             scoring: ScoringKind::default(),
             penalty: default_penalty(),
             registration: Registration::default(),
+            team_size: default_team_size(),
             code: None,
             feedback: None,
             figures: false,

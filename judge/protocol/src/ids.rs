@@ -59,6 +59,12 @@ ids! {
     BackgroundJobId,
     /// An entry in the queue, for a submission or a background job.
     JobId,
+    /// A contest. URLs and JSON have its name instead.
+    ContestId,
+    /// A team, within its contest.
+    TeamId,
+    /// A question, an answer or an announcement, within its contest.
+    ClarificationId,
 }
 
 macro_rules! names {

@@ -24,6 +24,10 @@ use crate::{HardeningCheckpoint, UserId};
 #[serde(rename_all = "snake_case")]
 #[repr(u8)]
 pub enum Priority {
+    /// A submission that counts in a contest.
+    Contest = 4,
+    /// Those of a team whose job had to make way for others, and a contest's rejudges.
+    SlowContest = 6,
     Submission = 10,
     /// Trial runs, checks, and admins' tasks.
     Task = 20,
@@ -39,10 +43,16 @@ impl Priority {
     /// The class that a job moves to when it is preempted.
     pub fn demoted(self) -> Self {
         match self {
+            Self::Contest => Self::SlowContest,
             Self::Submission => Self::SlowSubmission,
             Self::Task => Self::SlowTask,
             other => other,
         }
+    }
+
+    /// Whether the job goes before all practice, and runs on one core whatever the load.
+    pub fn is_contest(self) -> bool {
+        self <= Self::SlowContest
     }
 
     /// Whether someone waits for this job who has not yet had a slot for long.

@@ -43,7 +43,7 @@ pub struct LeasedJob {
     pub lease: Lease,
     /// Set when the job is preempted or its lease is lost.
     pub cancellation: Arc<AtomicBool>,
-    place: QueuePlace,
+    pub place: QueuePlace,
     pub was_preempted: bool,
     /// What earlier leases finished of a search for gaps in the tests.
     resumed_hardening: Option<HardeningCheckpoint>,

@@ -35,8 +35,12 @@ pub struct RunningJob {
     pub is_stopping: bool,
 }
 
-/// A user's job makes way for another of the same user only if that is of a more urgent kind.
+/// A user's job makes way for another of the same user only if that is of a more urgent kind. A
+/// contest's job never makes way for practice.
 fn competes(waiting: QueuePlace, running: QueuePlace) -> bool {
+    if running.priority.is_contest() && !waiting.priority.is_contest() {
+        return false;
+    }
     waiting.owner != running.owner || waiting.priority.demoted() < running.priority.demoted()
 }
 
@@ -151,6 +155,15 @@ mod tests {
         let waiting = [place(Submission, 3), place(Submission, 4)];
         assert_eq!(with_waiting(&jobs, &waiting), [Now, BeforeNextTest]);
         assert_eq!(with_waiting(&jobs[..1], &waiting), [BeforeNextTest]);
+    }
+
+    #[test]
+    fn a_contest_stops_practice_and_never_the_reverse() {
+        let waiting = [place(Submission, 2)];
+        assert_eq!(with_waiting(&[job(Contest, 1, 9.0)], &waiting), [None]);
+        let waiting = [place(Contest, 2)];
+        assert_eq!(with_waiting(&[job(Submission, 1, 2.5)], &waiting), [Now]);
+        assert_eq!(with_waiting(&[job(Contest, 1, 2.5)], &waiting), [Now]);
     }
 
     #[test]

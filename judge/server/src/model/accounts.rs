@@ -48,6 +48,8 @@ pub enum RateKind {
     TrialRuns,
     #[strum(to_string = "searches for a failing input")]
     Searches,
+    #[strum(to_string = "changes to your registration")]
+    Registrations,
     #[strum(to_string = "sign-ups")]
     SignUps,
     #[strum(to_string = "wrong passwords")]

@@ -3,15 +3,17 @@
 
 mod accounts;
 mod admin;
+mod contest;
 mod records;
 mod settings;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use self::contest::*;
+pub use ::contest::Timestamp;
 pub use accounts::*;
 pub use admin::*;
-pub use contest::Timestamp;
 pub use records::*;
 pub use settings::*;
 

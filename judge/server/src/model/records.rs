@@ -15,6 +15,7 @@ use super::{Disclosure, DisclosureOverrides, Timestamp};
 /// The facts of a problem that decide who may see it and its submissions.
 #[derive(Clone, Copy, Debug)]
 pub struct ProblemVisibility {
+    pub id: ProblemId,
     pub hidden: bool,
     /// The current version. A problem has none until its first package is prepared.
     pub current_version: Option<VersionId>,
@@ -85,6 +86,9 @@ pub struct SubmissionRecord {
     /// The current result and the number of the version that gave it. Lists leave these out.
     pub result: Option<JudgedProgram>,
     pub version: Option<u32>,
+    pub contest: Option<Slug>,
+    /// Whether that contest is not yet published, and so decides who sees the submission.
+    pub withheld: bool,
     pub visibility: ProblemVisibility,
     pub job: Option<JobState>,
 }

@@ -1,22 +1,36 @@
 //! The rules themselves: from a viewer and a record to what the viewer gets of it.
 
-use protocol::{JobKind, ProblemKind, UserId};
+use contest::TestFeedback;
+use protocol::{JobKind, ProblemId, ProblemKind, Slug, UserId};
 
+use super::VisibleContest;
 use crate::error::{Result, SiteError};
-use crate::model::{BackgroundJobRecord, ProblemVisibility, SecretFigures, SubmissionRecord, User};
+use crate::model::{
+    BackgroundJobRecord, ProblemRecord, ProblemVisibility, SecretFigures, SubmissionRecord, User,
+};
 
 /// Whoever makes a request: a user, or a visitor who is not logged in.
 #[derive(Clone, Copy, Debug)]
 pub struct Viewer<'a> {
     user: Option<&'a User>,
+    /// The contest that has a say in what the request is about.
+    pub(super) contest: Option<&'a VisibleContest>,
 }
 
-impl Viewer<'_> {
+impl<'a> Viewer<'a> {
+    pub fn within(self, contest: Option<&'a VisibleContest>) -> Self {
+        Self { contest, ..self }
+    }
+
+    pub(super) fn user(self) -> Option<&'a User> {
+        self.user
+    }
+
     pub fn is_admin(self) -> bool {
         self.user.is_some_and(|user| user.admin)
     }
 
-    fn is(self, user: UserId) -> bool {
+    pub(super) fn is(self, user: UserId) -> bool {
         self.user.is_some_and(|viewer| viewer.id == user)
     }
 
@@ -62,7 +76,8 @@ impl Viewer<'_> {
     }
 
     fn sees_problem(self, problem: ProblemVisibility) -> bool {
-        self.is_admin() || (!problem.hidden && problem.current_version.is_some())
+        let is_open = !problem.hidden || self.contest.is_some_and(|it| it.opens(problem.id));
+        self.is_admin() || (is_open && problem.current_version.is_some())
     }
 
     pub(super) fn problem_access(
@@ -74,7 +89,9 @@ impl Viewer<'_> {
         // be a submission that does not count.
         ProblemAccess {
             trial_runs: kind != ProblemKind::OutputOnly || self.is_admin(),
-            reference_answers: problem.disclosure.reference_answers || self.is_admin(),
+            reference_answers: self.is_admin()
+                || (problem.disclosure.reference_answers
+                    && self.contest.is_none_or(VisibleContest::answers_own_input)),
         }
     }
 
@@ -84,6 +101,9 @@ impl Viewer<'_> {
         submission: &SubmissionRecord,
     ) -> Result<SubmissionAccess> {
         let visibility = submission.visibility;
+        if submission.withheld {
+            return self.withheld_submission_access(submission);
+        }
         let source = self.is_admin() || self.is(submission.author_id);
         if !source {
             self.require_problem(visibility, "submission")?;
@@ -105,7 +125,42 @@ impl Viewer<'_> {
                 || (source && problem && visibility.disclosure.failing_inputs),
             source,
             worker: self.is_admin(),
+            secret_tests: TestFeedback::Tests,
         })
+    }
+
+    /// Until a contest is published, a submission to it exists only for its team and the jury.
+    fn withheld_submission_access(self, submission: &SubmissionRecord) -> Result<SubmissionAccess> {
+        let contest = self
+            .contest
+            .filter(|it| Some(it.slug()) == submission.contest.as_ref());
+        let is_jury = self.is_admin() || contest.is_some_and(VisibleContest::is_jury);
+        let jury = SubmissionAccess {
+            feedback: Feedback::Everything,
+            figures: SecretFigures::Shown,
+            problem: true,
+            failing_input: self.is_admin(),
+            source: true,
+            worker: self.is_admin(),
+            secret_tests: TestFeedback::Tests,
+        };
+        match contest {
+            _ if is_jury => Ok(jury),
+            Some(contest) if contest.owns(submission.id, submission.author_id) => {
+                Ok(SubmissionAccess {
+                    feedback: Feedback::Samples,
+                    figures: if contest.shows_figures() {
+                        submission.visibility.disclosure.secret_figures
+                    } else {
+                        SecretFigures::Hidden
+                    },
+                    problem: self.sees_problem(submission.visibility),
+                    secret_tests: contest.team_feedback(),
+                    ..jury
+                })
+            }
+            _ => Err(SiteError::not_found("submission")),
+        }
     }
 
     /// Users see their own trial runs, checks and searches, and admins see every job.
@@ -135,7 +190,10 @@ impl Viewer<'_> {
 
 impl<'a> From<Option<&'a User>> for Viewer<'a> {
     fn from(user: Option<&'a User>) -> Self {
-        Self { user }
+        Self {
+            user,
+            contest: None,
+        }
     }
 }
 
@@ -244,6 +302,8 @@ pub(super) struct SubmissionAccess {
     pub source: bool,
     /// The name of the worker that judged the submission.
     pub worker: bool,
+    /// How much a contest tells about the secret tests.
+    pub secret_tests: TestFeedback,
 }
 
 /// A record from the store. Anyone can wrap one, but only the policy can read it.
@@ -253,6 +313,26 @@ pub struct Restricted<T>(pub(super) T);
 impl<T> From<T> for Restricted<T> {
     fn from(record: T) -> Self {
         Self(record)
+    }
+}
+
+// A record says which contest has to be loaded before the policy can decide on it.
+
+impl Restricted<SubmissionRecord> {
+    pub fn withholding_contest(&self) -> Option<&Slug> {
+        self.0.contest.as_ref().filter(|_| self.0.withheld)
+    }
+}
+
+impl Restricted<ProblemRecord> {
+    pub fn hidden_problem(&self) -> Option<ProblemId> {
+        self.0.visibility.hidden.then_some(self.0.id)
+    }
+}
+
+impl Restricted<BackgroundJobRecord> {
+    pub fn hidden_problem(&self) -> Option<ProblemId> {
+        self.0.visibility.hidden.then_some(self.0.visibility.id)
     }
 }
 

@@ -40,6 +40,7 @@
 
 mod access;
 mod background_jobs;
+mod contests;
 mod figures;
 mod live;
 mod problems;
@@ -50,8 +51,9 @@ pub use access::{Admin, Feedback, ProblemAccess, Restricted, Scope, Viewer};
 pub use background_jobs::{
     BackgroundJobView, CustomRunView, DetailedRunView, OutcomeView, RunTextView,
 };
+pub use contests::*;
 pub use live::{LiveStatus, ProgressView};
-pub use problems::{ProblemSummary, VisibleProblem};
+pub use problems::{ProblemInContest, ProblemSummary, VisibleProblem};
 pub use results::{GroupView, JudgementView, TestView};
 pub use submissions::{
     ResultView, SourceGrant, SubmissionHead, SubmissionSummary, SubmissionView, TotalsView,

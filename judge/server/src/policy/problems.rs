@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use contest::Label;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use problem::LanguageId;
 use protocol::{Digest, ProblemId, ProblemKind, ProblemMetadata, Slug, VersionId};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::VisibleContest;
 use super::access::{Admin, ProblemAccess, Restricted, Viewer};
 use crate::error::{Result, SiteError};
 use crate::model::{DisclosureOverrides, ProblemRecord, ProblemVisibility, Version};
@@ -58,6 +61,14 @@ impl ProblemSummary {
         })
     }
 
+    /// The version that the viewer's contest has pinned, or else the current one.
+    pub fn version_for(&self, viewer: Viewer) -> Option<VersionId> {
+        let pinned = viewer
+            .contest
+            .and_then(|contest| contest.problem_by_id(self.id)?.version);
+        pinned.or(self.current_version)
+    }
+
     pub fn overrides(&self, _: &Admin) -> DisclosureOverrides {
         self.visibility.overrides
     }
@@ -68,21 +79,41 @@ impl ProblemSummary {
 pub struct VisibleProblem {
     pub summary: ProblemSummary,
     pub version: Arc<Version>,
+    /// The contest through which the viewer came to it.
+    pub contest: Option<ProblemInContest>,
     access: ProblemAccess,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProblemInContest {
+    pub contest: VisibleContest,
+    pub label: Label,
 }
 
 impl VisibleProblem {
     pub fn new(viewer: Viewer, summary: ProblemSummary, version: Arc<Version>) -> Self {
         let access = viewer.problem_access(summary.visibility, version.metadata.judging.kind);
+        let contest = viewer.contest.and_then(|contest| {
+            let label = contest.problem_by_id(summary.id)?.label.clone();
+            Some(ProblemInContest {
+                contest: contest.clone(),
+                label,
+            })
+        });
         Self {
             summary,
             version,
+            contest,
             access,
         }
     }
 
     pub fn metadata(&self) -> &ProblemMetadata {
         &self.version.metadata
+    }
+
+    pub fn allows_language(&self, language: &LanguageId) -> bool {
+        (self.contest.as_ref()).is_none_or(|it| it.contest.allows_language(language))
     }
 
     pub fn is_output_only(&self) -> bool {

@@ -1,12 +1,13 @@
 //! A result, reduced to a level of [`Feedback`].
 
+use contest::TestFeedback;
 use engine::{Accounting, GroupResult, Isolation, TestResult, Verdict};
 use protocol::JudgedProgram;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::access::{Feedback, Sealed};
-use crate::model::SecretFigures;
+use super::access::{Feedback, Sealed, SubmissionAccess};
+use crate::model::{JobState, SecretFigures, failed_in_public};
 
 const JUDGE_ERROR: &str =
     "the judge failed, through no fault of the submission; an admin can see why, and rejudge it";
@@ -226,6 +227,49 @@ impl JudgementView {
             deciding_test: deciding_index,
             _sealed: Sealed,
         }
+    }
+}
+
+impl SubmissionAccess {
+    /// The result, unless a contest gives no feedback on it.
+    pub(super) fn judgement(self, result: JudgedProgram) -> Option<JudgementView> {
+        let failed_in_public = failed_in_public(&result.judgement);
+        let mut view = JudgementView::new(result, self.feedback, self.figures);
+        if self.secret_tests < TestFeedback::Tests {
+            // The number of tests would say which one failed, and a note why.
+            let deciding = view
+                .deciding_test
+                .map(|index| view.tests[index].name.clone());
+            view.tests.retain(|test| test.is_sample);
+            view.deciding_test = view
+                .tests
+                .iter()
+                .position(|test| Some(&test.name) == deciding.as_ref());
+            view.notes.retain(|_| failed_in_public);
+        }
+        if self.secret_tests < TestFeedback::Groups {
+            view.groups.clear();
+        }
+        if self.secret_tests == TestFeedback::None {
+            view.score = None;
+            view.time_ms = None;
+            view.memory_kib = None;
+            view.notes.clear();
+            return failed_in_public.then_some(view);
+        }
+        Some(view)
+    }
+
+    /// A running job, without what its progress would tell about the secret tests.
+    pub(super) fn job(self, mut job: JobState) -> JobState {
+        if let Some(progress) = job
+            .progress
+            .as_mut()
+            .filter(|_| self.secret_tests < TestFeedback::Tests)
+        {
+            progress.tests.retain(|test| test.name.is_sample());
+        }
+        job
     }
 }
 

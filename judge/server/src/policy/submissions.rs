@@ -28,6 +28,15 @@ pub struct SubmissionHead {
     /// The total size of the files in bytes.
     pub size: u64,
     pub submitted_at: Timestamp,
+    /// The contest that it was submitted in, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contest: Option<Slug>,
+    /// Until that contest is published: whether it came after the end, and so does not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub too_late: Option<bool>,
+    /// Whether that contest is not yet published.
+    #[serde(skip)]
+    pub is_withheld: bool,
     #[serde(skip)]
     access: SubmissionAccess,
 }
@@ -50,6 +59,11 @@ impl SubmissionHead {
             language: record.language.clone(),
             size: record.size,
             submitted_at: record.submitted_at,
+            contest: record.contest.clone(),
+            too_late: viewer
+                .contest
+                .and_then(|contest| Some(contest.submission(record.id)?.too_late)),
+            is_withheld: record.withheld,
         })
     }
 
@@ -84,16 +98,16 @@ impl SubmissionHead {
         Ok(())
     }
 
-    /// One of this submission's results.
-    pub fn result(&self, Restricted(record): Restricted<ResultRecord>) -> ResultView {
-        ResultView {
+    /// One of this submission's results, unless its contest gives no feedback.
+    pub fn result(&self, Restricted(record): Restricted<ResultRecord>) -> Option<ResultView> {
+        Some(ResultView {
             id: record.id,
             version: record.version,
             judged_at: record.judged_at,
             worker: record.worker.filter(|_| self.access.worker),
             current: record.is_current,
-            result: JudgementView::new(record.result, self.access.feedback, self.access.figures),
-        }
+            result: self.access.judgement(record.result)?,
+        })
     }
 }
 
@@ -161,7 +175,7 @@ pub struct SubmissionView {
     pub head: SubmissionHead,
     /// The name of the first file. Callers other than the author and admins get the ID.
     pub submission: String,
-    /// The result, once the submission is done.
+    /// The result, once the submission is done, unless its contest gives no feedback.
     #[serde(flatten)]
     pub result: Option<JudgementView>,
     /// The number of the problem's version that gave the result.
@@ -189,7 +203,8 @@ impl SubmissionView {
         let Restricted(record) = record;
         let result = record
             .result
-            .map(|result| JudgementView::new(result, feedback, figures));
+            .and_then(|result| head.access.judgement(result));
+        let job = record.job.map(|job| head.access.job(job));
         let summary = result
             .as_ref()
             .map(|result| (result.verdict, result.time_ms));
@@ -202,13 +217,7 @@ impl SubmissionView {
             head,
             result,
             version: record.version,
-            live: LiveStatus::new(
-                record.job,
-                feedback,
-                figures,
-                (record.version, summary),
-                workers,
-            ),
+            live: LiveStatus::new(job, feedback, figures, (record.version, summary), workers),
             _sealed: Sealed,
         })
     }

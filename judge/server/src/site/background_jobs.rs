@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::{LoadedSource, MAX_TEST_SIZE, MAX_TEXT_SIZE, Site, non_blank, require_within};
 use crate::error::{Result, SiteError};
 use crate::model::{RateKind, User};
-use crate::policy::{Admin, BackgroundJobView, SubmissionView, VisibleProblem};
+use crate::policy::{Admin, BackgroundJobView, SubmissionView, Viewer, VisibleProblem};
 use crate::store::{JobSubject, NewBackgroundJob, RateLimit};
 
 /// A search keeps a core busy for up to half a minute.
@@ -238,7 +238,11 @@ impl Site {
     ) -> Result<BackgroundJobView> {
         let read = || async move {
             let record = self.store.background_job(id).await?;
-            BackgroundJobView::new(user.into(), record, &self.worker_languages().await?)
+            let contest = self
+                .contest_showing(user.into(), record.hidden_problem())
+                .await?;
+            let viewer = Viewer::from(user).within(contest.as_ref());
+            BackgroundJobView::new(viewer, record, &self.worker_languages().await?)
         };
         let subject = JobSubject::BackgroundJob(id);
         self.long_poll(subject, after, read, |job| &job.live).await

@@ -1,5 +1,7 @@
 //! Metrics for Prometheus.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use engine::Verdict;
@@ -23,7 +25,9 @@ pub struct Metrics {
     results: Family<Labels<1>, Counter>,
     pub(super) submissions: Counter,
     pub(super) expired_leases: Counter,
-    pub(super) preemptions: Counter,
+    preemptions: Counter,
+    /// Whether some contest's board is frozen.
+    is_frozen: Arc<AtomicBool>,
 }
 
 impl Metrics {
@@ -36,15 +40,31 @@ impl Metrics {
             submissions: Counter::default(),
             expired_leases: Counter::default(),
             preemptions: Counter::default(),
+            is_frozen: Arc::default(),
         }
     }
 
     /// `route` is the route's pattern and not the path, so that there are few labels.
     pub fn count_request(&self, route: &str, status: u16, time: Duration) {
+        // How often a worker reports, or a team polls, depends on how many tests a program passes.
+        let follows_judging =
+            route.starts_with("/api/v1/worker/") || route.contains("/submissions/{id}");
+        if follows_judging && self.is_frozen.load(Relaxed) {
+            return;
+        }
         let labels = [("route", route.into()), ("status", status.to_string())];
         self.requests.get_or_create(&labels).inc();
         let durations = self.durations.get_or_create(&[("route", route.into())]);
         durations.observe(time.as_secs_f64());
+    }
+
+    pub(super) fn set_frozen(&self, is_frozen: bool) {
+        self.is_frozen.store(is_frozen, Relaxed);
+    }
+
+    pub(super) fn count_preemption(&self) {
+        self.preemptions
+            .inc_by((!self.is_frozen.load(Relaxed)).into());
     }
 
     pub(super) fn count_result(&self, verdict: Option<Verdict>) {
@@ -58,7 +78,7 @@ impl Metrics {
 impl Site {
     /// The metrics in the OpenMetrics text format.
     pub async fn metrics_text(&self) -> Result<String> {
-        let queue = self.store.queue_length().await?;
+        let queue = self.store.practice_queue_length().await?;
         let workers = self.store.workers().await?;
         let alive = workers.iter().filter(|worker| worker.alive).count() as u64;
         let metrics = self.metrics.clone();

@@ -4,6 +4,7 @@
 mod accounts;
 mod background_jobs;
 mod budget;
+mod contests;
 mod files;
 mod folder;
 mod hardening;
@@ -33,6 +34,9 @@ use tokio::sync::watch;
 pub use accounts::{NewToken, token_secret};
 pub use background_jobs::{CheckRequest, NewTest};
 pub use budget::{DiskReservation, MemoryReservation};
+pub use contests::{
+    ContestAction, JoinRequest, NewAnswer, NewQuestion, NewTeam, RejudgeRequest, TeamUpdate,
+};
 pub use folder::FolderScan;
 pub use hardening::HardeningRequest;
 pub use languages::LanguageView;
@@ -80,6 +84,7 @@ pub struct Site {
     pub budget: budget::TransferBudget,
     store: Store,
     caches: problems::Caches,
+    boards: contests::BoardCaches,
     worker_languages: Mutex<Option<languages::WorkerLanguages>>,
     stopping: watch::Sender<bool>,
 }
@@ -99,6 +104,7 @@ impl Site {
             budget: budget::TransferBudget::new(),
             store,
             caches: problems::Caches::new(),
+            boards: contests::BoardCaches::new(),
             worker_languages: Mutex::default(),
             stopping: watch::Sender::new(false),
         })
@@ -124,7 +130,8 @@ impl Site {
         self.store.close().await;
     }
 
-    /// Releases expired leases, and deletes what has expired, for ever. Every server runs this.
+    /// Releases expired leases, logs the transitions of contests, and deletes what has expired, for
+    /// ever. Every server runs this.
     pub async fn run_maintenance(&self) {
         tokio::join!(self.watch_leases(), self.collect_garbage());
     }
@@ -150,6 +157,7 @@ impl Site {
         let mut was_failing = false;
         loop {
             let result = self.release_expired_leases().await;
+            let result = result.and(self.maintain_contests().await);
             match (&result, was_failing) {
                 (Err(error), false) => {
                     tracing::error!(cause = error.cause(), "the queue cannot be kept")

@@ -93,11 +93,26 @@ impl Site {
         found.ok_or_else(|| SiteError::not_found("problem"))
     }
 
-    /// A problem with its current version.
+    /// A problem with its current version. A hidden one may be seen through a contest, and then has
+    /// the version and the rules of that.
     pub async fn problem(&self, viewer: Viewer<'_>, slug: &str) -> Result<VisibleProblem> {
-        let summary = self.problem_summary(viewer, slug).await?;
-        let not_ready = || SiteError::Conflict(format!("the problem {slug} has no version yet"));
-        let id = summary.current_version.ok_or_else(not_ready)?;
+        let record = self.store.problem(viewer.scope(), slug).await?;
+        let contest = self
+            .contest_showing(viewer, record.hidden_problem())
+            .await?;
+        let viewer = viewer.within(contest.as_ref());
+        self.with_version(viewer, ProblemSummary::new(viewer, record)?)
+            .await
+    }
+
+    pub(super) async fn with_version(
+        &self,
+        viewer: Viewer<'_>,
+        summary: ProblemSummary,
+    ) -> Result<VisibleProblem> {
+        let not_ready =
+            || SiteError::Conflict(format!("the problem {} has no version yet", summary.slug));
+        let id = summary.version_for(viewer).ok_or_else(not_ready)?;
         let load = async { self.store.version(id).await.map(Arc::new) };
         let version = self.caches.versions.get_or_insert_async(&id, load).await?;
         Ok(VisibleProblem::new(viewer, summary, version))
@@ -114,6 +129,7 @@ impl Site {
             return Ok(problem);
         }
         let summary = problem.summary;
+        let viewer = viewer.within(problem.contest.as_ref().map(|it| &it.contest));
         let version = self.store.version_by_number(summary.id, number).await?;
         Ok(VisibleProblem::new(viewer, summary, version.into()))
     }

@@ -83,6 +83,11 @@ impl Site {
             (None, None) => return Err(SiteError::invalid("name the language")),
         };
         let file_name = self.source_file_name(&language, problem.is_output_only())?;
+        if !problem.allows_language(&language) {
+            return Err(SiteError::invalid(format!(
+                "the contest does not allow the language {language}"
+            )));
+        }
         let files = match (upload.source, upload.files) {
             (Some(source), None) => {
                 require_within("the source", source.len(), MAX_SOURCE_SIZE)?;

@@ -7,9 +7,12 @@ use utoipa::IntoParams;
 
 use super::{MemoryReservation, PAGE_SIZE, Site, non_blank, parse_cursor};
 use crate::error::{Result, SiteError};
-use crate::model::{Page, RateKind, User};
-use crate::policy::{Admin, ResultView, SubmissionHead, SubmissionSummary, SubmissionView, Viewer};
-use crate::store::{JobSubject, NewSubmission, RateLimit, SubmissionQuery};
+use crate::model::{Page, RateKind, SubmissionRecord, User};
+use crate::policy::{
+    Admin, ProblemInContest, Restricted, ResultView, SubmissionHead, SubmissionSummary,
+    SubmissionView, Viewer, VisibleContest, VisibleProblem,
+};
+use crate::store::{ContestEntry, JobSubject, NewSubmission, RateLimit, SubmissionQuery};
 
 /// The filters of a list of submissions, as the caller wrote them.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, IntoParams)]
@@ -50,7 +53,24 @@ impl Site {
         upload: ProgramUpload,
     ) -> Result<SubmissionId> {
         let problem = self.problem(user.into(), slug).await?;
-        let program = self.validate_program(&problem, upload)?;
+        if let Some(ProblemInContest { contest, label }) = &problem.contest {
+            return Err(SiteError::Conflict(format!(
+                "this is problem {label} of the contest {}; submit it there",
+                contest.slug()
+            )));
+        }
+        self.store_submission(user, &problem, upload, None).await
+    }
+
+    pub(super) async fn store_submission(
+        &self,
+        user: &User,
+        problem: &VisibleProblem,
+        upload: ProgramUpload,
+        contest: Option<ContestEntry>,
+    ) -> Result<SubmissionId> {
+        let program = self.validate_program(problem, upload)?;
+        let is_practice = contest.is_none();
         let limit = self.user_limit(RateKind::Submissions, user);
         let language = program.language.clone();
         let submission = NewSubmission {
@@ -59,11 +79,12 @@ impl Site {
             version: &problem.version,
             program,
             rate_limit: &limit,
+            contest,
             quota: (!Viewer::from(user).is_admin()).then_some(self.config.quota),
         };
         let id = self.store.submit(submission).await?;
-        self.metrics.submissions.inc();
-        tracing::info!(submission = %id, user = %user.name, problem = slug, %language, "submitted");
+        self.metrics.submissions.inc_by(is_practice.into());
+        tracing::info!(submission = %id, user = %user.name, problem = %problem.summary.slug, %language, "submitted");
         Ok(id)
     }
 
@@ -72,7 +93,22 @@ impl Site {
         viewer: Viewer<'_>,
         id: SubmissionId,
     ) -> Result<SubmissionHead> {
-        SubmissionHead::new(viewer, &self.store.submission(id).await?)
+        let (record, contest) = self.submission_record(viewer, id).await?;
+        SubmissionHead::new(viewer.within(contest.as_ref()), &record)
+    }
+
+    /// A submission, and the contest that decides who sees it, if one does.
+    async fn submission_record(
+        &self,
+        viewer: Viewer<'_>,
+        id: SubmissionId,
+    ) -> Result<(Restricted<SubmissionRecord>, Option<VisibleContest>)> {
+        let record = self.store.submission(id).await?;
+        let contest = match record.withholding_contest() {
+            Some(slug) => self.contest_if_visible(viewer, slug).await?,
+            None => None,
+        };
+        Ok((record, contest))
     }
 
     /// With the stamp of an earlier view as `after`, this is a long poll.
@@ -83,8 +119,12 @@ impl Site {
         after: Option<&str>,
     ) -> Result<SubmissionView> {
         let read = || async move {
-            let record = self.store.submission(id).await?;
-            SubmissionView::new(viewer, record, &self.worker_languages().await?)
+            let (record, contest) = self.submission_record(viewer, id).await?;
+            SubmissionView::new(
+                viewer.within(contest.as_ref()),
+                record,
+                &self.worker_languages().await?,
+            )
         };
         let subject = JobSubject::Submission(id);
         self.long_poll(subject, after, read, |view| &view.live)
@@ -94,7 +134,7 @@ impl Site {
     /// Every result that a submission has had, the latest first.
     pub async fn results(&self, head: &SubmissionHead) -> Result<Vec<ResultView>> {
         let records = self.store.results(head.id).await?.into_iter();
-        Ok(records.map(|record| head.result(record)).collect())
+        Ok(records.filter_map(|record| head.result(record)).collect())
     }
 
     pub async fn source(&self, viewer: Viewer<'_>, id: SubmissionId) -> Result<LoadedSource> {
@@ -150,8 +190,13 @@ impl Site {
 
     /// Queues a submission for the current version, and returns how many that queued: 0 or 1.
     pub async fn rejudge_submission(&self, admin: &Admin, id: SubmissionId) -> Result<u64> {
-        let slug = self.submission_head(admin.viewer(), id).await?.problem;
-        self.rejudge(admin, slug.as_str(), Some(id)).await
+        let head = self.submission_head(admin.viewer(), id).await?;
+        if let Some(contest) = head.contest.filter(|_| head.is_withheld) {
+            return Err(SiteError::Conflict(format!(
+                "rejudge it in the contest {contest}, with a preview"
+            )));
+        }
+        self.rejudge(admin, head.problem.as_str(), Some(id)).await
     }
 
     /// Queues a problem's submissions, or one of them, and returns how many that queued.

@@ -113,7 +113,7 @@ impl Site {
         }: &JobRelease,
     ) -> Result<()> {
         if let Some(checkpoint) = checkpoint {
-            self.metrics.preemptions.inc();
+            self.metrics.count_preemption();
             return self.store.preempt(lease, checkpoint).await;
         }
         let verdict = self.store.release(lease, failure.as_deref()).await?;

@@ -7,7 +7,7 @@ use super::Store;
 use super::connection::Connection;
 use super::sql::{FromRow, args, column, from_row};
 use crate::error::{Result, SiteError};
-use crate::model::{ApiToken, Principal, User};
+use crate::model::{ApiToken, Event, Person, Principal, User};
 
 pub(super) const SESSION_MS: i64 = 30 * 24 * 3600 * 1000;
 const USER_COLUMNS: &str = "id, name, admin, disabled, created AS created_at";
@@ -145,6 +145,11 @@ impl Store {
     pub async fn rename_user(&self, user: UserId, name: &UserName) -> Result<()> {
         let mut tx = self.begin().await?;
         require_free(&mut tx, name, Some(user), NameCheck::Lenient).await?;
+        let person = Person {
+            id: user,
+            name: name.clone(),
+        };
+        super::contests::log_user_change(&mut tx, user, Event::UserRenamed(person)).await?;
         let sql = "UPDATE users SET name = $2, folded = $3, skeleton = $4 WHERE id = $1";
         tx.execute(
             sql,

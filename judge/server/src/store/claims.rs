@@ -76,7 +76,8 @@ impl Aging {
         let others = heads
             .iter()
             .map(|head| head.priority)
-            .filter(|&it| it > first);
+            // Practice waits for as long as a contest has jobs.
+            .filter(|&it| it > first && it.is_contest() == first.is_contest());
         let Some(starved) = others.min_by_key(|priority| self.last_promoted.get(priority)) else {
             self.passed_over = None;
             return Some(first);

@@ -15,7 +15,7 @@ use super::{DatabaseLocation, Store};
 use crate::error::{Result, SiteError};
 
 /// Each table after those that it refers to, and whether it numbers its own rows.
-pub(super) const TABLES: [(&str, bool); 20] = [
+pub(super) const TABLES: [(&str, bool); 24] = [
     ("settings", false),
     ("rates", false),
     ("users", true),
@@ -36,6 +36,10 @@ pub(super) const TABLES: [(&str, bool); 20] = [
     ("storage", false),
     ("source_files", false),
     ("sent_forms", false),
+    ("contests", true),
+    ("contest_events", false),
+    ("contest_problems", false),
+    ("contest_users", false),
 ];
 
 const MAX_BATCH_ROWS: usize = 200;

@@ -5,8 +5,9 @@ use protocol::{Digest, ProblemId, Slug, UserId};
 use super::connection::Connection;
 use super::settings::SET_VALUE;
 use super::sql::{args, from_row};
-use super::{Store, practice_progress, versions};
+use super::{Store, contests, practice_progress, versions};
 use crate::error::{Result, SiteError};
+use crate::model::Event;
 
 from_row!(
     struct FolderEntry {
@@ -20,9 +21,9 @@ fn tombstone(folder_name: &Slug) -> String {
     format!("deleted {folder_name}")
 }
 
-/// Deletes the submissions and the tasks whose `column` has this value. Unless `with_submissions`,
-/// it fails if there are any submissions.
-async fn delete_work(
+/// Deletes all but the rows of the submissions whose `column` has this value. Unless
+/// `with_submissions`, it fails if there are any.
+pub(super) async fn delete_submissions(
     tx: &mut Connection,
     column: &str,
     id: i64,
@@ -36,16 +37,7 @@ async fn delete_work(
         return Err(SiteError::Conflict(message));
     }
     let submissions = format!("SELECT id FROM submissions WHERE {column} = $1");
-    // A job that made a version stays with its problem.
-    let is_kept = if column == "user_id" {
-        "expires IS NULL"
-    } else {
-        "1 = 0"
-    };
-    let tasks = format!("tasks WHERE {column} = $1 AND NOT ({is_kept})");
     let sql = format!("DELETE FROM jobs WHERE submission_id IN ({submissions})");
-    tx.execute(&sql, args![id]).await?;
-    let sql = format!("DELETE FROM jobs WHERE task_id IN (SELECT id FROM {tasks})");
     tx.execute(&sql, args![id]).await?;
     let sql = format!(
         "UPDATE storage SET bytes = bytes - (
@@ -58,6 +50,26 @@ async fn delete_work(
         let sql = format!("DELETE FROM {table} WHERE submission_id IN ({submissions})");
         tx.execute(&sql, args![id]).await?;
     }
+    Ok(())
+}
+
+/// The same, and the tasks whose `column` has this value.
+async fn delete_work(
+    tx: &mut Connection,
+    column: &str,
+    id: i64,
+    with_submissions: bool,
+) -> Result<()> {
+    // A job that made a version stays with its problem.
+    let is_kept = if column == "user_id" {
+        "expires IS NULL"
+    } else {
+        "1 = 0"
+    };
+    let tasks = format!("tasks WHERE {column} = $1 AND NOT ({is_kept})");
+    let sql = format!("DELETE FROM jobs WHERE task_id IN (SELECT id FROM {tasks})");
+    tx.execute(&sql, args![id]).await?;
+    delete_submissions(tx, column, id, with_submissions).await?;
     tx.execute(&format!("DELETE FROM {tasks}"), args![id]).await
 }
 
@@ -66,6 +78,14 @@ impl Store {
         let mut tx = self.begin_bulk().await?;
         let sql = "DELETE FROM storage WHERE user_id = $1";
         tx.execute(sql, args![user]).await?;
+        let sql = "SELECT c.slug FROM submissions s JOIN contests c ON c.id = s.contest_id
+            WHERE s.user_id = $1 LIMIT 1";
+        if let Some(contest) = tx.optional::<Slug>(sql, args![user]).await? {
+            return Err(SiteError::Conflict(format!(
+                "the results of the contest {contest} have this user's submissions; disable the account instead"
+            )));
+        }
+        contests::log_user_change(&mut tx, user, Event::UserDeleted(user)).await?;
         delete_work(&mut tx, "user_id", user.0, with_submissions).await?;
         practice_progress::subtract_user(&mut tx, user).await?;
         for sql in [
@@ -73,6 +93,7 @@ impl Store {
             "DELETE FROM standings WHERE user_id = $1",
             "UPDATE tasks SET user_id = NULL WHERE user_id = $1",
             "DELETE FROM tokens WHERE user_id = $1",
+            "DELETE FROM contest_users WHERE user_id = $1",
             "DELETE FROM users WHERE id = $1",
         ] {
             tx.execute(sql, args![user]).await?;
@@ -85,6 +106,7 @@ impl Store {
         let sql = "SELECT folder_name, folder_digest FROM problems WHERE id = $1 {lock}";
         let entry = tx.optional(sql, args![problem]).await?;
         let entry: FolderEntry = entry.ok_or_else(|| SiteError::not_found("problem"))?;
+        contests::require_in_no_contest(&mut tx, problem, false).await?;
         if let Some((name, digest)) = entry.folder_name.zip(entry.folder_digest) {
             tx.execute(SET_VALUE, args![tombstone(&name), digest])
                 .await?;
@@ -118,8 +140,9 @@ impl Store {
             versions::IS_IN_USE
         );
         if tx.rows_affected(&sql, args![version]).await? == 0 {
-            let message =
-                format!("version {number} is the current one, or a result or a job uses it");
+            let message = format!(
+                "version {number} is the current one, or a result, a job or a contest uses it"
+            );
             return Err(SiteError::Conflict(message));
         }
         tx.commit().await

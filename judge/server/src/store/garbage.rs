@@ -35,7 +35,8 @@ impl Store {
         ] {
             self.writer().execute(sql, args![]).await?;
         }
-        let sql = "SELECT id FROM problems WHERE discarded < {now} - $1 AND version_id IS NULL";
+        let sql = "SELECT id FROM problems WHERE discarded < {now} - $1 AND version_id IS NULL
+            AND NOT EXISTS (SELECT 1 FROM contest_problems WHERE problem_id = problems.id)";
         let discarded = self.reader().all(sql, args![DISCARDED_MS]).await?;
         for problem in discarded {
             self.delete_problem(problem, false).await?;

@@ -1,7 +1,7 @@
 //! Everything that a site stores, in SQLite or PostgreSQL, through the same statements.
 //!
-//! A transaction takes its row locks in the order rates, storage, jobs, submissions, standings,
-//! problems, users, tallies, so that two transactions cannot deadlock. The rare one that deletes a
+//! A transaction takes its row locks in the order rates, storage, contests, jobs, submissions,
+//! standings, problems, users, tallies, so that two transactions cannot deadlock. The rare one that deletes a
 //! problem locks that first, and fails harmlessly if it meets a deadlock.
 
 mod accounts;
@@ -9,6 +9,7 @@ mod background_jobs;
 mod blobs;
 mod claims;
 mod connection;
+mod contests;
 mod copy;
 mod deletion;
 mod dialect;
@@ -37,12 +38,14 @@ mod workers;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Instant;
 
 use sqlx::AnyPool;
 
 pub use accounts::{Account, NameCheck, TokenOwner};
 pub use background_jobs::NewBackgroundJob;
 pub use blobs::CHUNK_SIZE;
+pub use contests::ContestEntry;
 pub use copy::RowCounts;
 pub use location::DatabaseLocation;
 pub use notifications::{JobSubject, Notification};
@@ -66,6 +69,8 @@ pub struct Store {
     notifier: notifications::Notifier,
     temp_dir: PathBuf,
     aging: Mutex<claims::Aging>,
+    contests: contests::ContestCache,
+    pub opened_at: Instant,
     /// How long a lease lasts unless it is renewed.
     pub lease_ms: u32,
 }

@@ -16,7 +16,7 @@ use super::location::{DatabaseLocation, private_file};
 use super::notifications::Notifier;
 
 /// The position of a migration, from 1, is its version.
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     (
         "first tables",
         include_str!("../../migrations/0001-first-tables.sql"),
@@ -24,6 +24,10 @@ const MIGRATIONS: [(&str, &str); 2] = [
     (
         "fair queue and quotas",
         include_str!("../../migrations/0002-fair-queue-and-quotas.sql"),
+    ),
+    (
+        "contests",
+        include_str!("../../migrations/0003-contests.sql"),
     ),
 ];
 
@@ -147,6 +151,8 @@ impl Store {
             notifier,
             temp_dir: temp_dir.to_owned(),
             aging: Default::default(),
+            contests: Default::default(),
+            opened_at: std::time::Instant::now(),
             lease_ms: super::claims::DEFAULT_LEASE_MS,
         };
         let filled = store.fill_in_skeletons().await;

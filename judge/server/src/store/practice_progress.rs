@@ -1,6 +1,6 @@
 //! Who has solved what. The counts are updated with each result, so that no list has to add them up.
 
-use protocol::{ProblemId, SubmissionId, UserId};
+use protocol::{ContestId, ProblemId, SubmissionId, UserId};
 
 use super::connection::Connection;
 use super::dialect::Dialect;
@@ -76,7 +76,8 @@ impl ProgressKey {
         if first.is_none_or(|first| id <= first) {
             let sql = "UPDATE standings SET (solved_by, solved_at) = (
                     SELECT id, created FROM submissions
-                    WHERE user_id = $1 AND problem_id = $2 AND perfect = 1 ORDER BY id LIMIT 1)
+                    WHERE user_id = $1 AND problem_id = $2 AND perfect = 1 AND withheld = 0
+                ORDER BY id LIMIT 1)
                 WHERE user_id = $1 AND problem_id = $2";
             tx.execute(sql, args![user, problem]).await?;
             let lock = "SELECT id FROM users WHERE id = $1 {lock}";
@@ -86,6 +87,37 @@ impl ProgressKey {
         let change = if is_perfect { 1 } else { -1 };
         self.add_to_totals(tx, 0, change).await
     }
+}
+
+/// Lets a contest's submissions count for practice.
+pub(super) async fn add_contest(tx: &mut Connection, contest: ContestId) -> Result<()> {
+    let own = "FROM submissions WHERE contest_id = $1";
+    for sql in [
+        "UPDATE submissions SET withheld = 0 WHERE contest_id = $1".to_owned(),
+        format!(
+            "INSERT INTO standings (user_id, problem_id, attempts)
+            SELECT user_id, problem_id, COUNT(*) {own} GROUP BY user_id, problem_id
+            ON CONFLICT (user_id, problem_id) DO UPDATE SET attempts = standings.attempts + excluded.attempts"
+        ),
+        format!(
+            "UPDATE standings SET (solved_by, solved_at) = (
+                SELECT id, created FROM submissions
+                WHERE user_id = standings.user_id AND problem_id = standings.problem_id
+                    AND perfect = 1 AND withheld = 0 ORDER BY id LIMIT 1)
+            WHERE (user_id, problem_id) IN (SELECT user_id, problem_id {own} AND perfect = 1)"
+        ),
+        recount_sql(&format!("id IN (SELECT user_id {own})")),
+        format!(
+            "INSERT INTO tallies (problem_id, shard, submitted, accepted)
+            SELECT problem_id, user_id % {SHARDS}, COUNT(*), SUM(perfect) {own} GROUP BY 1, 2
+            ON CONFLICT (problem_id, shard) DO UPDATE SET
+                submitted = tallies.submitted + excluded.submitted,
+                accepted = tallies.accepted + excluded.accepted"
+        ),
+    ] {
+        tx.execute(&sql, args![contest]).await?;
+    }
+    Ok(())
 }
 
 /// Takes a user's submissions out of each problem's totals.

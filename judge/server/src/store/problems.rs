@@ -1,12 +1,12 @@
 //! Problems: registering and listing them, and changing their names and settings.
 
-use protocol::{Digest, ProblemId, Slug};
+use protocol::{ContestId, Digest, ProblemId, Slug};
 use sqlx::any::AnyRow;
 
 use super::connection::Connection;
 use super::settings::SITE_SETTINGS;
 use super::sql::{Args, FromRow, args, column, from_row};
-use super::{Store, practice_progress, scope, versions};
+use super::{Store, contests, practice_progress, scope, versions};
 use crate::error::{Result, SiteError};
 use crate::model::{
     DisclosureOverrides, ProblemChange, ProblemRecord, ProblemVisibility, SiteSettings,
@@ -36,6 +36,7 @@ impl FromRow for ProblemVisibility {
         let site: Option<SiteSettings> = column(row, "site_settings")?;
         let overrides = column::<Option<_>>(row, "disclosure")?.unwrap_or_default();
         Ok(Self {
+            id: column(row, "visible_problem")?,
             hidden: column(row, "hidden")?,
             current_version: column(row, "current_version")?,
             login_required: column(row, "login_required")?,
@@ -50,7 +51,7 @@ from_row!(ProblemRecord { id, slug, title, source, submissions, accepted, attemp
 /// The columns of [`ProblemVisibility`], from `problems p`.
 pub(super) fn visibility_columns() -> String {
     format!(
-        "p.hidden, p.version_id AS current_version, p.login_required, p.disclosure,
+        "p.id AS visible_problem, p.hidden, p.version_id AS current_version, p.login_required, p.disclosure,
         {SITE_SETTINGS} AS site_settings"
     )
 }
@@ -62,6 +63,19 @@ pub(super) async fn require(tx: &mut Connection, problem: ProblemId) -> Result<(
     exists
         .then_some(())
         .ok_or_else(|| SiteError::not_found("problem"))
+}
+
+/// A hidden problem counts for nobody's rank.
+pub(super) async fn set_hidden(
+    tx: &mut Connection,
+    problem: ProblemId,
+    hidden: bool,
+) -> Result<()> {
+    let sql = "UPDATE problems SET hidden = $2 WHERE id = $1 AND hidden <> $2";
+    if tx.rows_affected(sql, args![problem, hidden]).await? > 0 {
+        practice_progress::recount_solvers(tx, problem).await?;
+    }
+    Ok(())
 }
 
 /// The problem of this name, or else one whose name differs only in case.
@@ -128,6 +142,28 @@ impl Store {
         let rows = self.select_problems(scope, "p.slug = $1", args![slug]);
         let problem = rows.await?.pop();
         problem.ok_or_else(|| SiteError::not_found("problem"))
+    }
+
+    pub async fn problem_by_id(
+        &self,
+        scope: Scope,
+        id: ProblemId,
+    ) -> Result<Restricted<ProblemRecord>> {
+        let problem = self
+            .select_problems(scope, "p.id = $1", args![id])
+            .await?
+            .pop();
+        problem.ok_or_else(|| SiteError::not_found("problem"))
+    }
+
+    /// A contest's problems, in no particular order.
+    pub async fn contest_problems(
+        &self,
+        scope: Scope,
+        contest: ContestId,
+    ) -> Result<Vec<Restricted<ProblemRecord>>> {
+        let condition = "p.id IN (SELECT problem_id FROM contest_problems WHERE contest_id = $1)";
+        self.select_problems(scope, condition, args![contest]).await
     }
 
     pub async fn find_problem(&self, name: &str) -> Result<Option<RegisteredProblem>> {
@@ -208,13 +244,12 @@ impl Store {
         tx.commit().await
     }
 
-    /// A hidden problem counts for nobody's rank.
     pub async fn set_hidden(&self, problem: ProblemId, hidden: bool) -> Result<()> {
         let mut tx = self.begin().await?;
-        let sql = "UPDATE problems SET hidden = $2 WHERE id = $1 AND hidden <> $2";
-        if tx.rows_affected(sql, args![problem, hidden]).await? > 0 {
-            practice_progress::recount_solvers(&mut tx, problem).await?;
+        if !hidden {
+            contests::require_in_no_contest(&mut tx, problem, true).await?;
         }
+        set_hidden(&mut tx, problem, hidden).await?;
         tx.commit().await
     }
 }

@@ -4,7 +4,7 @@
 //! Each priority has turns of its own. A new job's turn is one after its owner's last, and no
 //! earlier than the turn being served. So users alternate, however many jobs one of them has.
 
-use protocol::{Digest, LanguageSet, Priority, UserId, VersionId};
+use protocol::{ContestId, Digest, LanguageSet, Priority, UserId, VersionId};
 use sqlx::any::AnyRow;
 
 use super::JobSubject;
@@ -67,6 +67,11 @@ pub(super) struct NewJob {
 
 impl NewJob {
     pub async fn enqueue(self, tx: &mut Connection) -> Result<()> {
+        self.enqueue_for(tx, None).await
+    }
+
+    /// The job's result is to go to the log of `contest` too.
+    pub async fn enqueue_for(self, tx: &mut Connection, contest: Option<ContestId>) -> Result<()> {
         let (subject_column, subject) = match self.subject {
             JobSubject::Submission(id) => ("submission_id", id.0),
             JobSubject::BackgroundJob(id) => ("task_id", id.0),
@@ -78,8 +83,8 @@ impl NewJob {
         let is_demoted = tx.exists(sql, args![owner, demoted]).await?;
         let priority = if is_demoted { demoted } else { self.priority };
         let sql = format!(
-            "INSERT INTO jobs (owner, priority, {subject_column}, version_id, manifest, needs, turn)
-            VALUES ($1, $2, $3, $4, $5, $6, {NEXT_TURN})"
+            "INSERT INTO jobs (owner, priority, {subject_column}, version_id, manifest, needs, contest_id, turn)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, {NEXT_TURN})"
         );
         let args = args![
             owner,
@@ -87,7 +92,8 @@ impl NewJob {
             subject,
             self.version,
             self.manifest,
-            self.needs
+            self.needs,
+            contest
         ];
         tx.execute(&sql, args).await
     }

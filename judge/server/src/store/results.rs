@@ -8,10 +8,11 @@ use protocol::{
 
 use super::background_jobs::{self, JobInput};
 use super::connection::Connection;
+use super::contests::{self, ContestJob};
 use super::practice_progress::ProgressKey;
 use super::queue::lease_lost;
 use super::sources::{ROW_BYTES, add_to_storage};
-use super::sql::{Args, args, from_row};
+use super::sql::{args, from_row};
 use super::{JobSubject, Notification, Store};
 use crate::error::{Result, SiteError};
 use crate::model::{ResultRecord, ResultTotals};
@@ -24,14 +25,16 @@ struct FinishedJob {
     worker: Option<WorkerName>,
     subject: JobSubject,
     input: JobInput,
+    contest: Option<ContestJob>,
 }
 
-from_row!(FinishedJob { owner, worker; subject, input });
+from_row!(FinishedJob { owner, worker; subject, input, contest });
 from_row!(
     struct PreviousState {
         user_id: UserId,
         problem_id: ProblemId,
         perfect: bool,
+        withheld: bool,
         verdict: Option<Verdict>,
     }
 );
@@ -61,13 +64,31 @@ async fn add_result(
         },
         _ => return Err(SiteError::invalid("that is no outcome for a submission")),
     };
-    let sql = "INSERT INTO results (submission_id, version_id, worker, created, report)
-        VALUES ($1, $2, $3, {now}, $4) RETURNING id";
-    let args = args![id, job.input.version_id, &job.worker, &result];
+    let is_preview = job.contest.is_some_and(|job| job.rejudge.is_some());
+    let sql = "INSERT INTO results (submission_id, version_id, worker, created, report, preview)
+        VALUES ($1, $2, $3, {now}, $4, $5) RETURNING id";
+    let args = args![id, job.input.version_id, &job.worker, &result, is_preview];
     let result_id: ResultId = tx.one(sql, args).await?;
-    let sql = "SELECT user_id, problem_id, perfect, verdict FROM submissions WHERE id = $1";
+    if let Some((contest, version)) = job.contest.zip(job.input.version_id) {
+        contests::log_result(tx, contest, id, version, result_id, &result.judgement).await?;
+    }
+    if !is_preview {
+        make_current(tx, id, result_id, &result).await?;
+    }
+    Ok(result.judgement.verdict)
+}
+
+/// Lets a result count, unless it is a JE that would replace a real verdict.
+pub(super) async fn make_current(
+    tx: &mut Connection,
+    id: SubmissionId,
+    result_id: ResultId,
+    result: &JudgedProgram,
+) -> Result<()> {
+    let sql =
+        "SELECT user_id, problem_id, perfect, withheld, verdict FROM submissions WHERE id = $1";
     let previous: PreviousState = tx.one(sql, args![id]).await?;
-    let judgement = result.judgement;
+    let judgement = &result.judgement;
     let has_real_verdict = (previous.verdict).is_some_and(|verdict| verdict != Verdict::JudgeError);
     if judgement.verdict == Verdict::JudgeError && has_real_verdict {
         if !result.cancelled {
@@ -75,7 +96,7 @@ async fn add_result(
                 "INSERT INTO failed_rejudges (submission_id) VALUES ($1) ON CONFLICT DO NOTHING";
             tx.execute(sql, args![id]).await?;
         }
-        return Ok(judgement.verdict);
+        return Ok(());
     }
     if has_real_verdict {
         let sql = "DELETE FROM failed_rejudges WHERE submission_id = $1";
@@ -91,43 +112,40 @@ async fn add_result(
     let sql = "UPDATE submissions SET result_id = $2, verdict = $3, perfect = $4, summary = $5 WHERE id = $1";
     let args = args![id, result_id, judgement.verdict, is_perfect, totals];
     tx.execute(sql, args).await?;
-    if is_perfect != previous.perfect {
+    if is_perfect != previous.perfect && !previous.withheld {
         let key = ProgressKey {
             user: previous.user_id,
             problem: previous.problem_id,
         };
         key.count_change(tx, id, is_perfect).await?;
     }
-    Ok(judgement.verdict)
+    Ok(())
 }
 
 impl Store {
-    /// Ends a job with its outcome, unless its lease is lost. Returns a submission's verdict.
+    /// Ends a job with its outcome, unless its lease is lost. Returns the verdict of a practice
+    /// submission.
     pub async fn deliver(&self, result: JobResult) -> Result<Option<Verdict>> {
-        let args = args![result.lease.job, &result.lease.key];
-        (self.end_job(
-            "id = $1 AND lease = $2",
-            args,
-            result.outcome,
-            result.version,
-        ))
-        .await
+        let JobResult {
+            lease,
+            outcome,
+            version,
+        } = result;
+        self.end_job(lease.job, Some(&lease.key), outcome, version)
+            .await
     }
 
     /// Ends a job, whether it waits or runs. Its worker stops when it next renews the lease.
     pub async fn cancel(&self, job: JobId) -> Result<()> {
-        match self
-            .end_job("id = $1", args![job], JobOutcome::Cancelled, None)
-            .await
-        {
+        match self.end_job(job, None, JobOutcome::Cancelled, None).await {
             Err(SiteError::Conflict(_)) => Err(SiteError::not_found("job")),
             ended => ended.map(drop),
         }
     }
 
-    /// Cancels all jobs that take a user's turns.
+    /// Cancels all jobs that take a user's turns, except those that a contest is waiting for.
     pub async fn cancel_jobs_of(&self, user: UserId) -> Result<()> {
-        let sql = "SELECT id FROM jobs WHERE owner = $1";
+        let sql = "SELECT id FROM jobs WHERE owner = $1 AND contest_id IS NULL";
         let jobs = self.reader().all(sql, args![user]).await?;
         for job in jobs {
             match self.cancel(job).await {
@@ -140,8 +158,8 @@ impl Store {
 
     async fn end_job(
         &self,
-        condition: &str,
-        args: Args,
+        id: JobId,
+        lease_key: Option<&str>,
         outcome: JobOutcome,
         version: Option<NewVersion>,
     ) -> Result<Option<Verdict>> {
@@ -150,11 +168,12 @@ impl Store {
             _ => 0,
         };
         let mut tx = self.begin().await?;
-        let sql = format!(
-            "DELETE FROM jobs WHERE {condition}
-            RETURNING submission_id, task_id, version_id, NULLIF(owner, 0) AS owner, worker, manifest, needs"
-        );
-        let job: FinishedJob = tx.optional(&sql, args).await?.ok_or_else(lease_lost)?;
+        contests::lock_contest_of_job(&mut tx, id).await?;
+        let sql = "DELETE FROM jobs WHERE id = $1 AND (lease = $2 OR $2 IS NULL)
+            RETURNING submission_id, task_id, version_id, NULLIF(owner, 0) AS owner, worker, manifest,
+                needs, contest_id, rejudge";
+        let job = tx.optional(sql, args![id, lease_key]).await?;
+        let job: FinishedJob = job.ok_or_else(lease_lost)?;
         let mut is_requeued = false;
         let verdict = match job.subject {
             JobSubject::Submission(id) => Some(add_result(&mut tx, id, &job, outcome).await?),
@@ -176,7 +195,7 @@ impl Store {
         {
             let _ = add_to_storage(&mut self.writer(), author, text_bytes).await;
         }
-        Ok(verdict)
+        Ok(verdict.filter(|_| job.contest.is_none()))
     }
 
     /// Every result that a submission has had, the latest first.
@@ -185,7 +204,7 @@ impl Store {
                 r.report AS result, CAST(r.id = s.result_id AS INTEGER) AS is_current
             FROM results r JOIN versions v ON v.id = r.version_id
             JOIN submissions s ON s.id = r.submission_id
-            WHERE r.submission_id = $1 ORDER BY r.id DESC";
+            WHERE r.submission_id = $1 AND r.preview = 0 ORDER BY r.id DESC";
         self.reader().all(sql, args![submission]).await
     }
 }

@@ -109,7 +109,7 @@ impl Store {
     }
 
     /// Queues a problem's submissions, or one of them, for this version, and returns how many. A
-    /// submission that is already queued for the version is left alone.
+    /// submission that is already queued for the version is left alone, and so is a contest's.
     pub async fn rejudge(
         &self,
         problem: ProblemId,
@@ -155,10 +155,10 @@ impl Store {
         let sql = format!(
             "INSERT INTO jobs (owner, priority, submission_id, version_id, manifest, needs, turn)
             SELECT $1, $2, id, $3, $4, $5, {NEXT_TURN} - 1 + ROW_NUMBER() OVER (ORDER BY id) FROM submissions
-            WHERE problem_id = $6 AND language = $7 AND id BETWEEN $8 AND $9 ORDER BY id
+            WHERE problem_id = $6 AND language = $7 AND id BETWEEN $8 AND $9 AND withheld = 0 ORDER BY id
             ON CONFLICT (submission_id) DO UPDATE
             SET {CLEAR_LEASE}, checkpoint = NULL, tries = 0, version_id = $3, manifest = $4, needs = $5
-            WHERE jobs.version_id <> $3"
+            WHERE jobs.version_id <> $3 AND jobs.contest_id IS NULL"
         );
         let mut count = 0;
         for language in languages {

@@ -15,9 +15,10 @@ pub fn problems(scope: Scope) -> &'static str {
 }
 
 /// The condition on `submissions`. Its form lets the planner use the partial indexes of `problems`.
+/// Until a contest is published, only its own list has its submissions.
 pub fn submissions(scope: Scope, args: &mut Args) -> String {
     if scope.includes_hidden() {
-        return "1 = 1".into();
+        return "withheld = 0".into();
     }
     let excluded = if scope.includes_login_only() {
         "hidden = 1"
@@ -26,7 +27,10 @@ pub fn submissions(scope: Scope, args: &mut Args) -> String {
     };
     let is_visible = format!("problem_id NOT IN (SELECT id FROM problems WHERE {excluded})");
     match scope.hidden_author() {
-        Some(author) => format!("({is_visible} OR user_id + 0 = {})", args.add(author)),
-        None => is_visible,
+        Some(author) => format!(
+            "withheld = 0 AND ({is_visible} OR user_id + 0 = {})",
+            args.add(author)
+        ),
+        None => format!("withheld = 0 AND {is_visible}"),
     }
 }

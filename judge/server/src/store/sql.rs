@@ -8,7 +8,7 @@ use sqlx::error::BoxDynError;
 use sqlx::{Any, Arguments, ColumnIndex, Decode, Encode, Row, Type};
 
 use super::lineage::Lineage;
-use crate::model::{DisclosureOverrides, ResultTotals, SiteSettings, Timestamp};
+use crate::model::{DisclosureOverrides, Event, ResultTotals, SiteSettings, Timestamp};
 use crate::policy::Restricted;
 
 type Converted<T> = Result<T, BoxDynError>;
@@ -48,7 +48,7 @@ stored_forms! {
     u32: i64, |number| i64::from(*number), |number| number.try_into()?;
     u64, usize: i64, |number| i64::try_from(*number)?, |number| number.try_into()?;
     bool: i64, |flag| i64::from(*flag), |number| number != 0;
-    UserId, TokenId, ProblemId, VersionId, SubmissionId, ResultId, BackgroundJobId, JobId:
+    UserId, TokenId, ProblemId, VersionId, SubmissionId, ResultId, BackgroundJobId, JobId, ContestId:
         i64, |id| id.0, |number| Self(number);
     Timestamp: i64, |time| time.unix_ms().try_into()?,
         |ms| Self::from_unix_ms(ms.try_into()?).ok_or("a time is out of range")?;
@@ -62,7 +62,7 @@ stored_forms! {
     Verdict: String, |verdict| verdict.to_string(), |text| text.parse()?;
     LanguageSet, VersionOrigin, JobKind, JobSpec, JobOutcome, JobProgress, JudgedProgram,
     ProblemMetadata, ResultTotals, SubmittedProgram, WorkerInfo, Checkpoint, Lineage, SiteSettings,
-    DisclosureOverrides:
+    DisclosureOverrides, contest::Settings, Event:
         String, |value| serde_json::to_string(value)?, |text| serde_json::from_str(&text)?;
 }
 

@@ -7,7 +7,7 @@ use protocol::{Priority, ProblemId, SubmissionId, SubmittedProgram, UserId};
 use super::practice_progress::ProgressKey;
 use super::queue::{NewJob, STATE_COLUMNS};
 use super::sql::{args, from_row};
-use super::{JobSubject, Notification, RateLimit, Store, problems, scope};
+use super::{ContestEntry, JobSubject, Notification, RateLimit, Store, problems, scope};
 use crate::error::{Result, SiteError};
 use crate::model::{SubmissionRecord, Version};
 use crate::policy::{Restricted, Scope};
@@ -20,6 +20,7 @@ pub struct NewSubmission<'a> {
     pub rate_limit: &'a RateLimit,
     /// The most that the user's submissions may take together.
     pub quota: Option<Size>,
+    pub contest: Option<ContestEntry>,
 }
 
 /// The filters and the page of a list of submissions.
@@ -35,17 +36,18 @@ pub struct SubmissionQuery {
 
 from_row!(SubmissionRecord {
     id, author_id, author, problem, problem_title, language, file_name, size, submitted_at,
-    verdict, totals, result, version; visibility, job
+    verdict, totals, result, version, contest, withheld; visibility, job
 });
 
 const COLUMNS: &str = "s.id, s.user_id AS author_id, u.name AS author, p.slug AS problem,
     p.title AS problem_title, s.language, s.name AS file_name, s.size, s.created AS submitted_at,
-    s.verdict, s.summary AS totals";
+    s.verdict, s.summary AS totals, s.withheld,
+    (SELECT slug FROM contests WHERE id = s.contest_id) AS contest";
 
-/// Outer joins make the planner start from the submissions.
+/// Outer joins make the planner start from the submissions. The preview of a rejudge is not shown.
 const JOINS: &str =
     "LEFT JOIN users u ON u.id = s.user_id LEFT JOIN problems p ON p.id = s.problem_id
-    LEFT JOIN jobs j ON j.submission_id = s.id";
+    LEFT JOIN jobs j ON j.submission_id = s.id AND j.rejudge IS NULL";
 
 impl Store {
     /// Stores a submission together with its job. When this returns, both are on disk.
@@ -55,6 +57,7 @@ impl Store {
             problem,
             version,
             program,
+            contest,
             ..
         } = new;
         let name = program.files.keys().next().cloned().unwrap_or_default();
@@ -71,27 +74,52 @@ impl Store {
             new.rate_limit.consume(&mut tx).await?;
         }
         let cost = source.charge(&mut tx, user, new.quota).await?;
+        let admission = match &contest {
+            Some(entry) => Some(entry.admit(&mut tx, problem, version.id).await?),
+            None => None,
+        };
+        let is_withheld = admission.as_ref().is_some_and(|it| it.is_withheld);
+        let repinned = admission.and_then(|it| it.repinned);
+        let version = repinned.as_ref().unwrap_or(version);
         problems::require(&mut tx, problem).await?;
-        let sql = "INSERT INTO submissions (user_id, problem_id, language, name, size, created)
-            VALUES ($1, $2, $3, $4, $5, {now}) RETURNING id";
-        let id = tx
-            .one(sql, args![user, problem, &language, name, size])
-            .await?;
+        let entry = contest.as_ref();
+        let contest_id = entry.map(|entry| entry.contest);
+        let sql = "INSERT INTO submissions (user_id, problem_id, language, name, size, contest_id, withheld, created)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, COALESCE($8, {now})) RETURNING id";
+        let time = entry.map(|entry| entry.time);
+        let args = args![
+            user,
+            problem,
+            &language,
+            name,
+            size,
+            contest_id,
+            is_withheld,
+            time
+        ];
+        let id = tx.one(sql, args).await?;
         source.insert(&mut tx, id, user, cost).await?;
         let job = NewJob {
             subject: JobSubject::Submission(id),
             version: Some(version.id),
             manifest: version.manifest,
-            owner: Some(user),
-            priority: Priority::Submission,
+            owner: Some(entry.map_or(user, |entry| entry.owner)),
+            priority: entry.map_or(Priority::Submission, |entry| entry.priority),
             needs: version.metadata.judging_languages.with(&language),
         };
-        job.enqueue(&mut tx).await?;
-        ProgressKey { user, problem }.count_attempt(&mut tx).await?;
+        job.enqueue_for(&mut tx, contest_id).await?;
+        if !is_withheld {
+            ProgressKey { user, problem }.count_attempt(&mut tx).await?;
+        }
+        if let Some(entry) = contest {
+            entry.log(&mut tx, id, problem, language).await?;
+        }
         tx.commit().await?;
         self.notifier.send(Notification::Queued);
-        // The submission is stored by now, so it must be acknowledged even if this fails.
-        let _ = (self.requeue_if_outdated(problem, version.id, Some(id))).await;
+        if contest_id.is_none() {
+            // The submission is stored by now, so it must be acknowledged even if this fails.
+            let _ = (self.requeue_if_outdated(problem, version.id, Some(id))).await;
+        }
         Ok(id)
     }
 

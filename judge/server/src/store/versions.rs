@@ -14,10 +14,12 @@ use crate::error::{Result, SiteError};
 use crate::model::{Version, VersionSummary};
 
 const COLUMNS: &str = "id, number, manifest, facts AS metadata";
-/// Whether a row of `versions` is a problem's current version, or a result or a job uses it.
+/// Whether a row of `versions` is a problem's current version, or a result, a job or a contest uses it.
 pub(super) const IS_IN_USE: &str = "EXISTS (SELECT 1 FROM problems p WHERE p.id = versions.problem_id AND p.version_id = versions.id)
     OR EXISTS (SELECT 1 FROM results WHERE version_id = versions.id)
-    OR EXISTS (SELECT 1 FROM jobs WHERE version_id = versions.id)";
+    OR EXISTS (SELECT 1 FROM jobs WHERE version_id = versions.id)
+    OR EXISTS (SELECT 1 FROM contest_problems c
+        WHERE c.problem_id = versions.problem_id AND c.version_id = versions.id)";
 
 from_row!(Version {
     id,

@@ -65,6 +65,14 @@ impl Store {
         self.reader().one(sql, args![]).await
     }
 
+    /// The same without contests, where the time that a job takes could give its verdict away.
+    pub async fn practice_queue_length(&self) -> Result<QueueLength> {
+        let sql = "SELECT
+            (SELECT COUNT(*) FROM jobs WHERE lease IS NULL AND contest_id IS NULL) AS waiting,
+            (SELECT COUNT(*) FROM jobs WHERE lease IS NOT NULL AND contest_id IS NULL) AS running";
+        self.reader().one(sql, args![]).await
+    }
+
     pub async fn queue_status(&self) -> Result<QueueStatus> {
         let running = "lease IS NOT NULL ORDER BY turn LIMIT 10000";
         let next = "lease IS NULL ORDER BY priority + 0, turn + 0 LIMIT 100";

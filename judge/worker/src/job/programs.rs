@@ -139,6 +139,10 @@ impl JobContext<'_> {
             completed: self.leased.completed_tests(),
             ..JudgeOptions::default()
         };
+        // A lone job would take all cores, and a team's times would then depend on the load.
+        if self.leased.place.priority.is_contest() {
+            options.jobs = std::num::NonZeroUsize::MIN;
+        }
         if problem.root.join("visualizer.html").exists() {
             options.sample_output_bytes = MAX_REPLAY_BYTES;
         }

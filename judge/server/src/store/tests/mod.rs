@@ -207,6 +207,7 @@ impl Fixture {
             program,
             rate_limit: &NO_LIMIT,
             quota: None,
+            contest: None,
         };
         self.store.submit(submission).await.unwrap()
     }
@@ -254,7 +255,7 @@ impl Fixture {
     async fn verdicts(&self, id: SubmissionId) -> Vec<(Verdict, bool)> {
         let head = admin_view(&self.store, id).await.head;
         let records = self.store.results(id).await.unwrap().into_iter();
-        let views = records.map(|record| head.result(record));
+        let views = records.filter_map(|record| head.result(record));
         views
             .map(|view| (view.result.verdict, view.current))
             .collect()

@@ -1,0 +1,178 @@
+//! Contests. Every operation starts from [`Site::contest`], which finds the contest and the
+//! viewer's role in it. A change is validated against the latest state, while the contest is locked.
+
+mod boards;
+mod clarifications;
+mod lifecycle;
+mod rejudges;
+mod settings;
+mod submissions;
+mod teams;
+
+use std::time::{Duration, Instant};
+
+use protocol::{ContestId, ProblemId, Slug};
+
+pub use boards::BoardCaches;
+pub use clarifications::{NewAnswer, NewQuestion};
+pub use lifecycle::ContestAction;
+pub use rejudges::RejudgeRequest;
+pub use teams::{JoinRequest, NewTeam, TeamUpdate};
+
+use super::{PAGE_SIZE, Site, parse_cursor};
+use crate::error::{Result, SiteError};
+use crate::model::{Contest, Event, Page, Timestamp};
+use crate::policy::{AuditEntry, ContestSummary, ContestView, Jury, Viewer, VisibleContest};
+
+/// Watchers read a contest at these intervals, all at once, and so share one query. Unlike
+/// notifications, the timing of that reveals nothing about events that they may not see.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const MAX_WAIT: Duration = Duration::from_secs(18);
+const MAX_REASON_CHARS: usize = 1000;
+
+fn conflict<T>(message: impl Into<String>) -> Result<T> {
+    Err(SiteError::Conflict(message.into()))
+}
+
+/// Fails once the results may no longer change.
+fn require_not_finalized(contest: &Contest) -> Result<()> {
+    match (contest.finalized_at, contest.published_at) {
+        (None, _) => Ok(()),
+        (_, None) => conflict("the contest is finalized; reopen it first"),
+        _ => conflict("the contest is published, so its results are final"),
+    }
+}
+
+fn parse_reason(reason: &str) -> Result<String> {
+    if reason.chars().count() > MAX_REASON_CHARS {
+        return Err(SiteError::invalid(format!(
+            "a reason has at most {MAX_REASON_CHARS} characters"
+        )));
+    }
+    Ok(reason.trim().to_owned())
+}
+
+impl Site {
+    /// Contests, the latest first.
+    pub async fn contests(
+        &self,
+        _: Viewer<'_>,
+        next: Option<&str>,
+    ) -> Result<Page<ContestSummary>> {
+        let before: Option<ContestId> = parse_cursor(next)?;
+        let records = self.store.contests(before, PAGE_SIZE + 1).await?;
+        let views = records.into_iter().map(ContestSummary::new).collect();
+        Ok(Page::of(views, PAGE_SIZE, |view| view.key.to_string()))
+    }
+
+    pub async fn contest(&self, viewer: Viewer<'_>, id: &str) -> Result<VisibleContest> {
+        let slug: Slug = id.parse().map_err(|_| SiteError::not_found("contest"))?;
+        VisibleContest::new(viewer, self.store.contest(&slug, Instant::now()).await?)
+    }
+
+    /// The same contest at the next poll, or `None` if the server is stopping.
+    pub async fn next_poll(&self, contest: &VisibleContest) -> Result<Option<VisibleContest>> {
+        let polls = self
+            .store
+            .opened_at
+            .elapsed()
+            .div_duration_f64(POLL_INTERVAL) as u32;
+        let time = self.store.opened_at + POLL_INTERVAL * (polls + 1);
+        tokio::select! {
+            () = tokio::time::sleep_until(time.into()) => {}
+            () = self.stopped() => return Ok(None),
+        }
+        let snapshot = self.store.contest(contest.slug(), time).await?;
+        VisibleContest::new(contest.viewer(), snapshot).map(Some)
+    }
+
+    /// Long poll: without `after` this returns at once, and otherwise at the first poll at which
+    /// the stamp that `read` gives differs from it, or within 20 s.
+    pub async fn watch_contest<T, F: Future<Output = Result<(T, String)>>>(
+        &self,
+        mut contest: VisibleContest,
+        after: Option<&str>,
+        read: impl Fn(VisibleContest) -> F,
+    ) -> Result<T> {
+        let start = Instant::now();
+        while after.is_some() && start.elapsed() < MAX_WAIT {
+            let Some(next) = self.next_poll(&contest).await? else {
+                break;
+            };
+            contest = next;
+            let (view, stamp) = read(contest.clone()).await?;
+            if after != Some(&stamp) {
+                return Ok(view);
+            }
+        }
+        Ok(read(contest).await?.0)
+    }
+
+    pub async fn contest_view(&self, contest: &VisibleContest) -> Result<ContestView> {
+        let records = self
+            .store
+            .contest_problems(contest.viewer().scope(), contest.id());
+        Ok(contest.view(&records.await?))
+    }
+
+    /// The contest through which a viewer sees a problem that is hidden from practice.
+    pub(super) async fn contest_showing(
+        &self,
+        viewer: Viewer<'_>,
+        hidden: Option<ProblemId>,
+    ) -> Result<Option<VisibleContest>> {
+        let Some(problem) = hidden.filter(|_| !viewer.is_admin()) else {
+            return Ok(None);
+        };
+        let mut showing = Vec::new();
+        for slug in self.store.unpublished_contests_with(problem).await? {
+            showing.extend(self.contest_if_visible(viewer, &slug).await?);
+        }
+        showing.retain(|contest| contest.problem_by_id(problem).is_some());
+        Ok(showing
+            .into_iter()
+            .min_by_key(|it| it.submitting_team().is_err()))
+    }
+
+    pub(super) async fn contest_if_visible(
+        &self,
+        viewer: Viewer<'_>,
+        slug: &Slug,
+    ) -> Result<Option<VisibleContest>> {
+        match self.contest(viewer, slug.as_str()).await {
+            Err(SiteError::NotFound(_) | SiteError::Unauthenticated(_)) => Ok(None),
+            contest => contest.map(Some),
+        }
+    }
+
+    /// Logs a change by the jury or an organiser, under their name.
+    async fn change_as(
+        &self,
+        jury: Jury<'_>,
+        decide: impl FnOnce(&Contest, Timestamp) -> Result<Vec<Event>>,
+    ) -> Result<()> {
+        let actor = Some(&jury.user().name);
+        self.store
+            .change_contest(jury.contest().slug(), actor, decide)
+            .await
+    }
+
+    /// What organisers and the jury did, the latest first.
+    pub async fn audit_log(&self, jury: Jury<'_>, next: Option<&str>) -> Result<Page<AuditEntry>> {
+        let entries = self
+            .store
+            .audit_log(jury.contest().id(), parse_cursor(next)?, PAGE_SIZE + 1);
+        let entries = jury.audit_entries(entries.await?);
+        Ok(Page::of(entries, PAGE_SIZE, |entry| {
+            entry.number.to_string()
+        }))
+    }
+
+    /// Logs the transitions that are due. While a board is frozen, metrics leave judging out.
+    pub(super) async fn maintain_contests(&self) -> Result<()> {
+        self.store.log_due_transitions().await?;
+        self.metrics
+            .set_frozen(self.store.has_frozen_contest().await?);
+        Ok(())
+    }
+}
