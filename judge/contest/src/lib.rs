@@ -8,6 +8,7 @@ mod schedule;
 mod scoreboard;
 mod scoring;
 mod settings;
+mod spreadsheet;
 mod time;
 
 pub use points::Points;
@@ -19,4 +20,5 @@ pub use scoring::{AttemptResult, Cell, Scoring, ScoringKind};
 pub use settings::{
     Colour, InvalidSetting, Label, ProblemEntry, Registration, Settings, TestFeedback,
 };
+pub use spreadsheet::Spreadsheet;
 pub use time::{Span, Timestamp};

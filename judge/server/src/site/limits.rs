@@ -24,7 +24,7 @@ pub fn require_within(what: &'static str, size: usize, limit: Size) -> Result<()
 }
 
 /// Parses the cursor of a page of a list.
-pub(super) fn parse_cursor<T: FromStr>(next: Option<&str>) -> Result<Option<T>> {
+pub fn parse_cursor<T: FromStr>(next: Option<&str>) -> Result<Option<T>> {
     let parsed = next.filter(|next| !next.is_empty()).map(str::parse);
     (parsed.transpose()).map_err(|_| SiteError::invalid("`next` is not what a list gave"))
 }

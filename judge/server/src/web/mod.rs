@@ -7,6 +7,7 @@ mod highlight;
 mod listen;
 mod middleware;
 mod pages;
+mod spreadsheet;
 
 use std::sync::Arc;
 

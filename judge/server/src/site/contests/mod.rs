@@ -70,6 +70,16 @@ impl Site {
         VisibleContest::new(viewer, self.store.contest(&slug, Instant::now()).await?)
     }
 
+    /// The same contest for the same viewer, with the changes since.
+    pub async fn latest(&self, contest: &VisibleContest) -> Result<VisibleContest> {
+        self.contest(contest.viewer(), contest.slug().as_str())
+            .await
+    }
+
+    pub async fn latest_view(&self, contest: &VisibleContest) -> Result<ContestView> {
+        self.contest_view(&self.latest(contest).await?).await
+    }
+
     /// The same contest at the next poll, or `None` if the server is stopping.
     pub async fn next_poll(&self, contest: &VisibleContest) -> Result<Option<VisibleContest>> {
         let polls = self

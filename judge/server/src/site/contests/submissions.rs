@@ -38,6 +38,8 @@ impl Site {
         upload: ProgramUpload,
         arrival: Instant,
     ) -> Result<SubmissionId> {
+        // The contest may have started while the request was arriving.
+        let contest = &self.latest(contest).await?;
         let user = contest.user()?;
         let team = contest.submitting_team()?;
         let problem = self.contest_problem(contest, label).await?;

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Result, SiteError};
 use crate::model::{Principal, User};
-use crate::policy::{Admin, Viewer};
+use crate::policy::{Admin, Viewer, VisibleContest};
 use crate::site::{MAX_FORM_SIZE, Site};
 use crate::web::body::{BodyAccount, BodyReader};
 
@@ -94,6 +94,53 @@ impl FromRequestParts<Arc<Site>> for AuthAdmin {
     }
 }
 
+/// The contest in the path, as the caller sees it.
+pub struct InContest(pub VisibleContest);
+
+impl FromRequestParts<Arc<Site>> for InContest {
+    type Rejection = SiteError;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self> {
+        #[derive(serde::Deserialize)]
+        struct ContestPath {
+            contest: String,
+        }
+
+        let caller = OptionalUser::from_request_parts(parts, site).await?;
+        if !parts.method.is_safe() && caller.0.is_none() {
+            return Err(NO_TOKEN);
+        }
+        let ApiPath(ContestPath { contest }) = ApiPath::from_request_parts(parts, site).await?;
+        site.contest(caller.viewer(), &contest).await.map(Self)
+    }
+}
+
+/// The same, refusing all but its jury before the body is read.
+pub struct AsJury(pub VisibleContest);
+
+impl FromRequestParts<Arc<Site>> for AsJury {
+    type Rejection = SiteError;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self> {
+        let InContest(contest) = InContest::from_request_parts(parts, site).await?;
+        contest.jury()?;
+        Ok(Self(contest))
+    }
+}
+
+/// The same, for its organisers.
+pub struct AsOrganiser(pub VisibleContest);
+
+impl FromRequestParts<Arc<Site>> for AsOrganiser {
+    type Rejection = SiteError;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self> {
+        let InContest(contest) = InContest::from_request_parts(parts, site).await?;
+        contest.organiser()?;
+        Ok(Self(contest))
+    }
+}
+
 pub struct AuthWorker(pub WorkerName);
 
 impl FromRequestParts<Arc<Site>> for AuthWorker {
@@ -132,7 +179,7 @@ impl<T: DeserializeOwned> FromRequestParts<Arc<Site>> for ApiQuery<T> {
     }
 }
 
-/// A JSON body of at most `LIMIT` bytes.
+/// A JSON body of at most `LIMIT` bytes. An empty one is null.
 pub struct ApiJson<T, const LIMIT: u64 = { MAX_FORM_SIZE.0 }>(pub T);
 
 impl<T: DeserializeOwned, const LIMIT: u64> FromRequest<Arc<Site>> for ApiJson<T, LIMIT> {
@@ -141,7 +188,8 @@ impl<T: DeserializeOwned, const LIMIT: u64> FromRequest<Arc<Site>> for ApiJson<T
     async fn from_request(request: Request, _: &Arc<Site>) -> Result<Self> {
         let body = BodyReader::new(request, "the request", Size(LIMIT))?;
         let bytes = body.bytes().await?;
-        serde_json::from_slice(&bytes).map(Self).map_err(|error| {
+        let json: &[u8] = if bytes.is_empty() { b"null" } else { &bytes };
+        serde_json::from_slice(json).map(Self).map_err(|error| {
             let cause: String = error.to_string().chars().take(300).collect();
             SiteError::invalid(format!(
                 "the request is not the JSON that this route takes: {cause}"

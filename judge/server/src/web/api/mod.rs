@@ -2,8 +2,11 @@
 
 mod accounts;
 mod admin;
+mod admin_contests;
 mod admin_problems;
+mod contests;
 mod extract;
+mod jury;
 mod problems;
 mod submissions;
 mod worker;
@@ -75,6 +78,9 @@ pub fn router() -> Router<Arc<Site>> {
         accounts::routes(),
         admin::routes(),
         admin_problems::routes(),
+        admin_contests::routes(),
+        contests::routes(),
+        jury::routes(),
         problems::routes(),
         submissions::routes(),
         worker::routes(),

@@ -13,8 +13,8 @@ use super::extract::{ApiPath, ApiQuery, OptionalUser};
 use super::{PageQuery, Routes};
 use crate::error::Result;
 use crate::model::Page;
-use crate::policy::ProblemSummary;
-use crate::site::LanguageView;
+use crate::policy::{ProblemSummary, VisibleProblem};
+use crate::site::{LanguageView, Site};
 use crate::web::{AppState, files};
 
 pub fn routes() -> Routes {
@@ -36,7 +36,7 @@ struct ProblemSearchQuery {
 /// A problem's current version.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Problem)]
-struct ProblemDetail {
+pub(super) struct ProblemDetail {
     #[serde(flatten)]
     summary: ProblemSummary,
     /// The version's number.
@@ -86,7 +86,10 @@ async fn problem(
     caller: OptionalUser,
     ApiPath(slug): ApiPath<String>,
 ) -> Result<Json<ProblemDetail>> {
-    let problem = site.problem(caller.viewer(), &slug).await?;
+    describe(&site, site.problem(caller.viewer(), &slug).await?).await
+}
+
+pub(super) async fn describe(site: &Site, problem: VisibleProblem) -> Result<Json<ProblemDetail>> {
     let metadata = &problem.version.metadata;
     let mut statements = Vec::new();
     for (index, statement) in metadata.statements.iter().enumerate() {

@@ -22,7 +22,7 @@ use crate::site::{CheckRequest, LoadedSource, SubmissionFilter};
 use crate::web::{AppState, files};
 
 /// Room for the largest submission in base64.
-const MAX_BODY_SIZE: u64 = MAX_SUBMISSION_SIZE.0 / 2 * 3;
+pub(super) const MAX_BODY_SIZE: u64 = MAX_SUBMISSION_SIZE.0 / 2 * 3;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -42,7 +42,7 @@ pub fn routes() -> Routes {
 macro_rules! with_program {
     ($name:ident { #[doc = $doc:literal] $field:ident: $($type:tt)+ }) => {
         #[derive(Deserialize, ToSchema)]
-        struct $name {
+        pub(super) struct $name {
             #[doc = $doc]
             $field: $($type)+,
             /// A language ID, or `output` for the outputs to an output-only problem. With
@@ -56,7 +56,7 @@ macro_rules! with_program {
         }
 
         impl $name {
-            fn into_parts(self) -> (ProgramUpload, $($type)+) {
+            pub(super) fn into_parts(self) -> (ProgramUpload, $($type)+) {
                 let upload = ProgramUpload {
                     language: self.language,
                     source: self.source,
@@ -69,7 +69,7 @@ macro_rules! with_program {
 }
 
 with_program!(NewSubmission {
-    /// The problem's name.
+    /// The problem's name, or in a contest its label.
     problem: String
 });
 

@@ -83,6 +83,8 @@ impl Label for JobKind {
 impl Label for Priority {
     fn label(&self) -> String {
         match self {
+            Self::Contest => "Contest",
+            Self::SlowContest => "Contest, demoted",
             Self::Submission => "First",
             Self::Task => "Second",
             Self::SlowSubmission | Self::SlowTask => "Demoted",
