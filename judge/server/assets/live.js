@@ -16,7 +16,7 @@ const REQUEST_TIMEOUT_MS = 35000;
 const pollers = new WeakMap();
 
 /** @param {number} milliseconds */
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** Has a screen reader say something. @param {string} text */
 export function announce(text) {
@@ -32,7 +32,7 @@ async function untilVisible() {
 }
 
 /** Replaces a fragment, keeping what was unfolded and where the focus was. @param {Element} container @param {string} html */
-function redraw(container, html) {
+export function redraw(container, html) {
   const focusable = () => [...container.querySelectorAll("a, summary, button")];
   /** @param {Element} element */
   const identity = (element) => element.getAttribute("href") ?? element.ariaLabel ?? element.textContent;
@@ -44,18 +44,29 @@ function redraw(container, html) {
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
   showTimes(container);
   startReplays(container);
+  container.dispatchEvent(new Event("redraw", { bubbles: true }));
   const summary = container.querySelector("[data-say]")?.textContent;
   if (summary) announce(summary);
 }
 
-/** The response for a URL, or null if a retry may help. @param {string} address */
-async function fetchFragment(address) {
+/**
+ * The response for a URL, or null if a retry may help.
+ * @param {string} address @param {boolean} isLongPoll Whether to give the connection back when the tab is hidden.
+ */
+export async function fetchFragment(address, isLongPoll) {
+  const request = new AbortController();
+  const abort = () => request.abort();
+  const timer = setTimeout(abort, REQUEST_TIMEOUT_MS);
+  if (isLongPoll) document.addEventListener("visibilitychange", abort);
   try {
-    const response = await fetch(address, { headers: FETCH_HEADERS, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+    const response = await fetch(address, { headers: FETCH_HEADERS, signal: request.signal });
     if (response.status >= 500 || response.status === 429) return null;
-    return { ok: response.ok, text: await response.text() };
+    return { ok: response.ok, date: Date.parse(response.headers.get("Date") ?? ""), text: await response.text() };
   } catch {
     return null;
+  } finally {
+    clearTimeout(timer);
+    document.removeEventListener("visibilitychange", abort);
   }
 }
 
@@ -69,8 +80,9 @@ export async function poll(container, first, onDrawn) {
   let failures = 0;
   for (let address = first; address; ) {
     await untilVisible();
-    const answer = await fetchFragment(address);
+    const answer = await fetchFragment(address, true);
     if (pollers.get(container) !== me) return;
+    if (!answer && document.hidden) continue;
     container.classList.toggle("is-cut-off", !answer && failures > 0);
     if (!answer) {
       await pause(Math.min(250 * 2 ** failures++, MAX_PAUSE_MS));

@@ -1,6 +1,7 @@
 // The script that every page loads. It only enhances pages, which all work without it.
 
 import "./forms.js";
+import { startContestHeading } from "./contest.js";
 import { keepDraft } from "./drafts.js";
 import { startEditor } from "./editor.js";
 import { announce, poll } from "./live.js";
@@ -32,6 +33,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 startEditor();
+startContestHeading();
 for (const form of document.forms) if (form.dataset.draft) keepDraft(form);
 startReplays(document);
 showTimes(document);

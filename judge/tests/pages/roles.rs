@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::{Value, json};
+
 use crate::client::{
     Client, Fields, MULTIPART, TestApp, URL_ENCODED, between, multipart, package, url_encoded,
 };
 use crate::common::SUM_C;
 use crate::common::site::{PASSWORD, Response, Site};
+use crate::statements::add_problem;
 
 /// What a visitor, the student whose things are asked for, another user and an admin get.
 type Statuses = [u16; 4];
@@ -33,6 +36,7 @@ const READING: &[(&str, Statuses)] = &[
     ("/tasks/{id}", OWN_TASK),
     ("/tasks/{id}/live", OWN_TASK),
     ("/tasks/{id}/files/{file}", [303, 404, 404, 404]),
+    ("/contests/{contest}/live", OPEN),
     ("/users/{name}", OPEN),
     ("/ranking", OPEN),
     ("/signup", [200, 303, 303, 303]),
@@ -105,7 +109,13 @@ fn app() -> (TestApp, impl Fn(&str) -> String) {
     let site = Site::new(None);
     site.folder.write("problems/sum/visualizer.html", "<p>");
     site.account("spare");
+    add_problem(&site, "task", &[("visualizer.html", "<p>")]);
     let app = TestApp::with_site(site, "--workers 0");
+    let admin = app.server.api(&app.site.token("admin"));
+    let cup = json!({ "id": "cup", "title": "Cup", "problems": ["task"], "duration": "1h" });
+    admin.call("POST", "/admin/contests", cup).json(201);
+    let started = admin.call("POST", "/admin/contests/cup/start", Value::Null);
+    started.json(200);
     let student = &app.student;
     let submission = student.press("submit", "sum", SUM_C, "").redirect_target();
     let task = student.press("samples", "sum", SUM_C, "").redirect_target();
@@ -120,6 +130,7 @@ fn app() -> (TestApp, impl Fn(&str) -> String) {
             .replace("{slug}/files/{*path}", "sum/files/tests/sample/1.in")
             .replace("{*path}", "main.c")
             .replace("{slug}", "sum")
+            .replace("{contest}", "cup")
             .replace("{number}", "1")
             .replace("{file}", "input")
             .replace("{release}/{name}", &format!("{release}/site.css"))

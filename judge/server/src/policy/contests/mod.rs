@@ -87,6 +87,11 @@ impl VisibleContest {
         self.state().phase(self.now())
     }
 
+    /// Whether the public board is frozen now.
+    pub fn is_frozen(&self) -> bool {
+        self.state().frozen_since(self.now()).is_some()
+    }
+
     /// The viewer, with what this contest lets them see of its problems and submissions.
     pub fn viewer(&self) -> Viewer<'_> {
         Viewer::from(self.user.as_ref()).within(Some(self))

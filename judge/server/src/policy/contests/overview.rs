@@ -174,7 +174,7 @@ impl VisibleContest {
         ContestView {
             summary: self.summary(),
             freeze: settings.freeze_duration(),
-            frozen: state.frozen_since(self.now()).is_some(),
+            frozen: self.is_frozen(),
             window: settings.window,
             penalty: settings.penalty,
             feedback: settings.test_feedback(),

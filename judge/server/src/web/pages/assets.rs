@@ -14,15 +14,22 @@ macro_rules! embed {
 }
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const STYLES: &str = embed!("base.css", "forms.css", "pages.css", "render.css");
+const STYLES: &str = embed!(
+    "base.css",
+    "forms.css",
+    "pages.css",
+    "contest.css",
+    "render.css"
+);
 const ICON: (&str, &str) = ("image/svg+xml", embed!("icon.svg"));
 
 /// Each file's name, with its type and contents.
-const FILES: [(&str, (&str, &str)); 9] = [
+const FILES: &[(&str, (&str, &str))] = &[
     ("site.css", ("text/css; charset=utf-8", STYLES)),
     ("icon.svg", ICON),
     ("site.js", (SCRIPT, embed!("site.js"))),
     ("live.js", (SCRIPT, embed!("live.js"))),
+    ("contest.js", (SCRIPT, embed!("contest.js"))),
     ("forms.js", (SCRIPT, embed!("forms.js"))),
     ("drafts.js", (SCRIPT, embed!("drafts.js"))),
     ("editor.js", (SCRIPT, embed!("editor.js"))),

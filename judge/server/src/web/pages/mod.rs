@@ -11,6 +11,7 @@ mod assets;
 mod auth;
 mod background_job;
 mod check;
+mod contest;
 mod context;
 mod editor;
 mod extract;

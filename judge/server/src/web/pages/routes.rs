@@ -10,7 +10,7 @@ use axum::routing::{self, MethodRouter};
 
 use super::{
     account, admin, admin_problem, admin_queue, admin_users, assets, auth, background_job, check,
-    editor, extract, hardening, lists, problem, response, submission,
+    contest, editor, extract, hardening, lists, problem, response, submission,
 };
 use crate::site::Site;
 
@@ -45,6 +45,7 @@ fn pages() -> Vec<Route> {
         get("/tasks/{id}", background_job::show),
         get("/tasks/{id}/live", background_job::live),
         get("/tasks/{id}/files/{file}", background_job::file),
+        get("/contests/{contest}/live", contest::heading::live),
         get("/users/{name}", lists::profile),
         get("/ranking", lists::ranking),
         get("/signup", auth::show_sign_up),
