@@ -58,6 +58,23 @@ impl Document {
         })
     }
 
+    /// Reads the text as a type that serde describes.
+    pub fn deserialize<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        T::deserialize(toml::de::Deserializer::from(self.parse()?)).map_err(|error| {
+            let start = error.span().map_or(0, |span| span.start);
+            // serde quotes the wrong name first, and then the right ones.
+            let mut names = error.message().split('`').skip(1).step_by(2);
+            let name = names.next().unwrap_or_default();
+            let message = match error.message().split(" `").next() {
+                Some("unknown field") => format!("unknown key `{name}`"),
+                Some("unknown variant") => format!("unknown value `{name}`"),
+                Some("missing field") => format!("the key `{name}` is missing"),
+                _ => return self.error(start, error.message()),
+            };
+            self.error(start, message).help(did_you_mean(name, names))
+        })
+    }
+
     fn parse(&self) -> Result<Spanned<DeTable<'_>>> {
         DeTable::parse(&self.text).map_err(|error| {
             let start = error.span().map_or(0, |span| span.start);

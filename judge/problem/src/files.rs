@@ -226,7 +226,7 @@ pub fn normalize_path(path: &Path) -> PathBuf {
 }
 
 /// The last part of a path as text, or an empty string if it has none.
-pub(crate) fn file_name(path: &Path) -> String {
+pub fn file_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default();
     name.to_string_lossy().into_owned()
 }

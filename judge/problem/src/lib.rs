@@ -18,6 +18,7 @@ mod pairing;
 pub mod text;
 mod trim;
 mod units;
+pub mod yaml;
 
 pub use config::CONFIG_FILE;
 pub use error::{Error, Result, WarningKind, did_you_mean, is_resource_exhausted};

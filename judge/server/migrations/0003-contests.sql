@@ -53,3 +53,8 @@ ALTER TABLE jobs ADD COLUMN rejudge BIGINT;
 CREATE INDEX jobs_by_contest ON jobs (contest_id) WHERE contest_id IS NOT NULL;
 -- Set until the rejudge is applied.
 ALTER TABLE results ADD COLUMN preview BIGINT NOT NULL DEFAULT 0;
+
+-- The path that a problem was last read from, which tells a correction from another problem of the
+-- same name, and the time limit that a contest's files gave a package that states none.
+ALTER TABLE problems ADD COLUMN source_path TEXT;
+ALTER TABLE problems ADD COLUMN given_time_ms BIGINT;

@@ -8,6 +8,11 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::error::SiteError;
 use crate::password::hash_password;
+use crate::policy::ContestSummary;
+pub use crate::site::{
+    AddedContest, AddedProblem, ContestFiles, ProblemFiles, ProblemState, contest_id_from,
+};
+use crate::site::{CheckedContest, Config, Site};
 use crate::store::{DatabaseLocation, NameCheck, RowCounts, Store, TokenOwner};
 
 /// A blocking interface to a site's database.
@@ -75,6 +80,12 @@ impl Manager {
         self.run(self.store.revoke_worker_tokens(name))
     }
 
+    /// All contests, the latest first.
+    pub fn contests(&self) -> Result<Vec<ContestSummary>> {
+        let records = self.run(self.store.contests(None, u32::MAX as usize))?;
+        Ok(records.into_iter().map(ContestSummary::new).collect())
+    }
+
     /// Writes the whole site to a new SQLite file.
     pub fn backup(&self, file: &Path) -> Result<()> {
         self.run(self.store.backup(file))
@@ -88,6 +99,27 @@ impl Manager {
         self.runtime.block_on(target.close());
         counts
     }
+}
+
+/// Stores a contest with its problems, and creates the site if there is none. Everything is read and
+/// validated first, so a mistake in the files changes nothing.
+pub fn add_contest(
+    location: &DatabaseLocation,
+    config: Config,
+    files: ContestFiles,
+) -> Result<AddedContest> {
+    let temp_dir = std::env::temp_dir();
+    let contest = CheckedContest::new(files, &config, &temp_dir)?;
+    if matches!(location, DatabaseLocation::Sqlite(file) if !file.exists()) {
+        contest.require_all_packages()?;
+    }
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        let site = Site::open(config, location, &temp_dir).await?;
+        let added = site.import_contest(contest).await;
+        site.close().await;
+        added.map_err(SiteError::into_cli_error)
+    })
 }
 
 impl Drop for Manager {

@@ -41,15 +41,22 @@ pub fn out_of(score: f64, max: Option<f64>) -> String {
 }
 
 /// Prints what follows the tests' lines: the groups that are worth points, the verdict and the
-/// notes. `total` counts the problem's tests, judged or not.
-pub fn say_conclusion(judgement: &Judgement, total: usize) {
+/// notes. `total` counts the problem's tests, judged or not; without it, the judgement may lack some.
+pub fn say_conclusion(judgement: &Judgement, total: impl Into<Option<usize>>) {
     for group in judgement.groups.iter().skip(1) {
         if group.max_score != Some(0.0) {
             let score = out_of(group.score, group.max_score);
             sayln!("  {}: {score}", plain(&group.name));
         }
     }
-    say(summary(judgement, total));
+    let text = match total.into() {
+        Some(total) => summary(judgement, total),
+        None => summary_without_counts(judgement),
+    };
+    say(match judgement.score {
+        Some(score) => format!("{text}; {} points", out_of(score, judgement.max_score)),
+        None => text,
+    });
     say_notes(judgement);
 }
 
@@ -63,7 +70,7 @@ fn summary(judgement: &Judgement, total: usize) -> String {
     let head = headline(judgement.verdict);
     let is_accepted = |test: &&TestResult| test.verdict == Verdict::Accepted;
     let passed = judgement.tests.iter().filter(is_accepted).count();
-    let text = if judgement.verdict == Verdict::Accepted {
+    if judgement.verdict == Verdict::Accepted {
         let time = millis(judgement.max_cpu_time().unwrap_or_default());
         let memory = mebibytes(judgement.max_memory_kib().unwrap_or(0));
         let tests = pluralize(passed, "test");
@@ -74,9 +81,14 @@ fn summary(judgement: &Judgement, total: usize) -> String {
         format!("{head} on {name}: {passed} of {tests} passed")
     } else {
         format!("{}\n{head}", indent(&judgement.message, 2))
-    };
-    match judgement.score {
-        Some(score) => format!("{text}; {} points", out_of(score, judgement.max_score)),
-        None => text,
+    }
+}
+
+fn summary_without_counts(judgement: &Judgement) -> String {
+    let head = headline(judgement.verdict);
+    match judgement.deciding_test() {
+        Some(test) => format!("{head} on {}", plain(&test.name)),
+        None if judgement.message.is_empty() => head,
+        None => format!("{}\n{head}", indent(&judgement.message, 2)),
     }
 }

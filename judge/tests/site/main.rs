@@ -5,6 +5,7 @@ mod added_tests;
 mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
+mod contest_commands;
 mod copies;
 mod disclosure;
 mod fairness;

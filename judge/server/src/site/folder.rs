@@ -68,7 +68,7 @@ impl Site {
     async fn register_from_folder(
         &self,
         name: &Slug,
-        loaded: &LoadedProblem,
+        loaded: &mut LoadedProblem,
     ) -> Result<RegisteredProblem> {
         if self.store.was_deleted(name, loaded.manifest).await? {
             return Err(SiteError::invalid(format!(
@@ -83,6 +83,15 @@ impl Site {
                 "{name} is left out, since the folder's {other} has that name on the site"
             )));
         }
+        let is_from_contest = problem.folder_name.is_none() && problem.source_path.is_some();
+        if is_from_contest && problem.source_path.as_ref() != Some(&loaded.source_path) {
+            loaded.default_time_limit(problem.given_time_ms)?;
+            if problem.folder_digest != Some(loaded.manifest) {
+                return Err(SiteError::invalid(format!(
+                    "{name} is left out, since another problem of that name came with a contest; rename one of them"
+                )));
+            }
+        }
         self.store.set_folder_name(problem.id, name).await?;
         Ok(problem)
     }
@@ -91,7 +100,7 @@ impl Site {
         &self,
         name: Slug,
         known: Option<RegisteredProblem>,
-        loaded: LoadedProblem,
+        mut loaded: LoadedProblem,
         scan: &mut FolderScan,
     ) -> Result<()> {
         if let Some(missing) = loaded.problem.missing_tests() {
@@ -100,12 +109,28 @@ impl Site {
         }
         let problem = match known {
             Some(problem) => problem,
-            None => self.register_from_folder(&name, &loaded).await?,
+            None => self.register_from_folder(&name, &mut loaded).await?,
         };
+        loaded.default_time_limit(problem.given_time_ms)?;
         if problem.folder_digest == Some(loaded.manifest) {
             return Ok(());
         }
         self.store_snapshot(&loaded.snapshot).await?;
+        let time_ms = problem.given_time_ms;
+        self.add_from_disk(problem, &loaded, time_ms, scan).await
+    }
+
+    /// Makes a version of changed files that are stored already, or queues the job that does.
+    pub(super) async fn add_from_disk(
+        &self,
+        problem: RegisteredProblem,
+        loaded: &LoadedProblem,
+        given_time_ms: Option<u64>,
+        scan: &mut FolderScan,
+    ) -> Result<()> {
+        self.store
+            .set_source(problem.id, &loaded.source_path, given_time_ms)
+            .await?;
         let slug = &problem.slug;
         let origin = VersionOrigin::Folder;
         let current = self.store.current_lineage(problem.id).await?;
@@ -131,7 +156,7 @@ impl Site {
             scan.warnings
                 .extend(is_replaced.then(|| not_current("to be a version")));
             let task = self
-                .prepare(&loaded, problem.id, origin, added_tests, None)
+                .prepare(loaded, problem.id, origin, added_tests, None)
                 .await?;
             scan.pending.push(UploadedProblem {
                 problem: slug.clone(),

@@ -35,6 +35,10 @@ pub use accounts::{NewToken, token_secret};
 pub use background_jobs::{CheckRequest, NewTest};
 pub use budget::{DiskReservation, MemoryReservation};
 pub use contests::{
+    AddedContest, AddedProblem, CheckedContest, ContestFiles, ProblemFiles, ProblemState,
+    contest_id_from,
+};
+pub use contests::{
     ContestAction, JoinRequest, NewAnswer, NewQuestion, NewTeam, RejudgeRequest, TeamUpdate,
 };
 pub use folder::FolderScan;
@@ -75,6 +79,25 @@ pub struct Config {
     pub min_isolation: Isolation,
     /// The length of a lease, instead of the default. Only tests set this.
     pub lease_ms: Option<u32>,
+}
+
+impl Config {
+    /// The options for an operator's command, which serves no request.
+    pub fn for_command(languages: Languages, links: problem::LinkPolicy) -> Self {
+        Self {
+            problems: None,
+            links,
+            languages,
+            submissions_per_minute: 0,
+            no_sign_up: false,
+            require_login: false,
+            hide_new_problems: false,
+            quota: problem::Size(0),
+            behind_proxy: false,
+            min_isolation: Isolation::Full,
+            lease_ms: None,
+        }
+    }
 }
 
 /// One server's state. Everything that must outlive the process is in the store.

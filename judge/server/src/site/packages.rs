@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use engine::{EngineError, Languages};
-use problem::{Error, LinkPolicy, LoadOptions, PendingTests, Problem};
+use problem::{Error, LinkPolicy, LoadOptions, PendingTests, Problem, Time};
 use protocol::{
     BackgroundJobId, Digest, JobSpec, LanguageSet, NewVersion, ProblemId, Slug, TestSpec, UserId,
     VersionOrigin,
@@ -44,6 +45,8 @@ pub struct Upload<'a> {
 
 /// A problem that is loaded and hashed, but not yet stored.
 pub(super) struct LoadedProblem {
+    /// The package's canonical path.
+    pub source_path: String,
     /// This owns the temporary folder that a zip was unpacked into.
     pub problem: Problem,
     pub snapshot: PackageSnapshot,
@@ -55,7 +58,32 @@ pub(super) struct LoadedProblem {
     pub version: Option<NewVersion>,
 }
 
-fn load_package(
+impl LoadedProblem {
+    /// Makes the version, if no program has to run for that.
+    fn describe(&mut self) -> problem::Result<()> {
+        let problem = &self.problem;
+        if problem.pending == PendingTests::default() && !problem.needs_time_limit() {
+            let version = describe(problem, self.required.clone(), &mut self.snapshot);
+            let located = |error| problem.with_archive_path(package_error(error, &problem.root));
+            self.version = Some(version.map_err(located)?);
+        }
+        self.manifest = self.snapshot.add_manifest();
+        Ok(())
+    }
+
+    /// Gives a package that states no time limit this one, instead of one that is inferred.
+    pub fn default_time_limit(&mut self, millis: Option<u64>) -> problem::Result<()> {
+        let Some(millis) = millis.filter(|_| self.problem.needs_time_limit()) else {
+            return Ok(());
+        };
+        self.problem
+            .set_time_limit(Time(Duration::from_millis(millis)));
+        self.snapshot.manifest.time_limit_ms = Some(millis);
+        self.describe()
+    }
+}
+
+pub(super) fn load_package(
     package: &Path,
     links: LinkPolicy,
     languages: &Languages,
@@ -66,26 +94,23 @@ fn load_package(
         temp_dir: &|| Ok(temp_dir.to_owned()),
         links,
     };
+    let source_path = package.canonicalize().unwrap_or_else(|_| package.into());
     let mut hashes = HashCache::default();
     let mut hash = |number, problem: Problem| {
         let in_archive = |error| problem.with_archive_path(error);
         problem.require_tests().map_err(in_archive)?;
         let snapshot = PackageSnapshot::take(&problem, package, number, &mut hashes);
         let mut snapshot = snapshot.map_err(in_archive)?;
-        let required = RequiredLanguages::of(&problem, languages);
-        let is_ready = problem.pending == PendingTests::default() && !problem.needs_time_limit();
-        let version = is_ready.then(|| describe(&problem, required.clone(), &mut snapshot));
-        let version = version
-            .transpose()
-            .map_err(|error| package_error(error, package));
-        Ok(LoadedProblem {
-            version: version.map_err(in_archive)?,
+        let mut loaded = LoadedProblem {
+            source_path: source_path.to_string_lossy().into(),
+            version: None,
             manifest: snapshot.add_manifest(),
             timing_languages: timing_languages(&problem, languages),
+            required: RequiredLanguages::of(&problem, languages),
             problem,
             snapshot,
-            required,
-        })
+        };
+        loaded.describe().map(|()| loaded)
     };
     let problems = (1..).zip(Problem::load_all(package, options));
     (problems.map(|(number, problem)| hash(number, problem?))).collect()

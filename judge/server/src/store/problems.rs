@@ -24,10 +24,15 @@ pub struct ProblemQuery<'a> {
     pub limit: usize,
 }
 
+const REGISTERED_COLUMNS: &str =
+    "id, slug, hidden, folder_name, folder_digest, source_path, given_time_ms";
+
 from_row! {
-    /// A problem, with its name in the server's folder and the manifest that was last read there.
+    /// A problem, with its name in the server's folder, and the manifest and the path that were last
+    /// read from disk.
     pub struct RegisteredProblem {
         id: ProblemId, slug: Slug, folder_name: Option<Slug>, folder_digest: Option<Digest>,
+        hidden: bool, source_path: Option<String>, given_time_ms: Option<u64>,
     }
 }
 
@@ -82,10 +87,9 @@ pub(super) async fn set_hidden(
 async fn find(connection: &mut Connection, name: &str) -> Result<Option<RegisteredProblem>> {
     let key = sort_key(name);
     let (folded, _) = key.split_at(key.len() - name.len() - 1);
-    let sql =
-        "SELECT id, slug, folder_name, folder_digest FROM problems WHERE place > $1 AND place < $2";
+    let sql = format!("SELECT {REGISTERED_COLUMNS} FROM problems WHERE place > $1 AND place < $2");
     let args = args![format!("{folded} "), format!("{folded}!")];
-    let mut found: Vec<RegisteredProblem> = connection.all(sql, args).await?;
+    let mut found: Vec<RegisteredProblem> = connection.all(&sql, args).await?;
     found.retain(|problem| problem.slug.as_str().to_lowercase() == name.to_lowercase());
     Ok((found.into_iter()).min_by_key(|problem| problem.slug.as_str() != name))
 }
@@ -172,9 +176,21 @@ impl Store {
 
     /// The problem that came from the one of this name in the server's folder.
     pub async fn folder_problem(&self, name: &Slug) -> Result<Option<RegisteredProblem>> {
-        let sql =
-            "SELECT id, slug, folder_name, folder_digest FROM problems WHERE folder_name = $1";
-        self.reader().optional(sql, args![name]).await
+        let sql = format!("SELECT {REGISTERED_COLUMNS} FROM problems WHERE folder_name = $1");
+        self.reader().optional(&sql, args![name]).await
+    }
+
+    /// Records where a problem was read from, and the time limit that a contest's files gave it.
+    pub async fn set_source(
+        &self,
+        problem: ProblemId,
+        path: &str,
+        time_ms: Option<u64>,
+    ) -> Result<()> {
+        let sql = "UPDATE problems SET source_path = $2, given_time_ms = $3 WHERE id = $1";
+        self.writer()
+            .execute(sql, args![problem, path, time_ms])
+            .await
     }
 
     pub async fn set_folder_name(&self, problem: ProblemId, name: &Slug) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The commands of the online judge.
 
+mod contest_client;
 mod environment;
 #[cfg(feature = "server")]
 mod manage;

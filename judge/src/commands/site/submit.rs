@@ -16,6 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use worker::{Backoff, ClientError, HttpClient};
 
+use super::contest_client::{self, Contest};
 use super::environment::client;
 use crate::commands::results::{say_conclusion, test_line};
 use crate::context::Context;
@@ -31,7 +32,10 @@ pub struct Args {
     /// The server's address
     #[arg(long, env = "JUDGE_SERVER", value_name = "URL")]
     server: String,
-    /// The problem's name on the server
+    /// Submit in this contest
+    #[arg(long, value_name = "ID")]
+    contest: Option<Slug>,
+    /// The problem's name on the server, or its label in the contest
     problem: Slug,
     /// A source file, a folder of sources, an executable, or outputs
     file: PathBuf,
@@ -76,7 +80,7 @@ fn read_files(path: &Path) -> problem::Result<FileMap> {
     Ok(files)
 }
 
-fn explain(error: ClientError) -> anyhow::Error {
+pub(super) fn explain(error: ClientError) -> anyhow::Error {
     match error {
         ClientError::Refused(why) => Error::new(format!("the server says: {why}")).into(),
         other => anyhow!("cannot use the server {other}"),
@@ -92,14 +96,28 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
         source: None,
         files: Some(read_files(&args.file)?)
     });
-    request["problem"] = json!(args.problem);
-    let path = format!("/problems/{}", args.problem.url_encoded());
-    let problem: ProblemResponse = client.get(&path).map_err(explain)?;
-    let created: Value = client.post("/submissions", &request).map_err(explain)?;
+    let (title, total, created) = match &args.contest {
+        Some(id) => {
+            let (title, created) =
+                Contest::get(&client, id)?.submit(&client, &args.problem, request)?;
+            (title, None, created)
+        }
+        None => {
+            request["problem"] = json!(args.problem);
+            let path = format!("/problems/{}", args.problem.url_encoded());
+            let problem: ProblemResponse = client.get(&path).map_err(explain)?;
+            let created = client.post("/submissions", &request);
+            (
+                problem.title,
+                Some(problem.tests),
+                created.map_err(contest_client::suggest_flag)?,
+            )
+        }
+    };
     let id = SubmissionId::deserialize(&created["id"]).context("the server gave no ID")?;
     let page = format!("{}/submissions/{id}", client.server());
     if as_text {
-        let title = paint(BOLD, format!("{}:", problem.title));
+        let title = paint(BOLD, format!("{}:", plain(title)));
         say(format!("{title} {}", plain(args.file.display())));
         say(paint(DIM, &page));
     }
@@ -114,7 +132,11 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
         let Some(JobProgress { activity, tests }) = response.progress.filter(|_| as_text) else {
             return;
         };
-        spinner.set(format!("{activity}: {}/{}", tests.len(), problem.tests));
+        // A contest may withhold the secret tests, so a count of those that are shown would mislead.
+        spinner.set(match total {
+            Some(total) => format!("{activity}: {}/{total}", tests.len()),
+            None => activity,
+        });
         // A failed test is printed with the result, which has the reason for the failure.
         while let Some(test) = tests.get(printed).filter(|test| test.is_perfect()) {
             spinner.say(test_line(
@@ -128,6 +150,19 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
     drop(spinner);
     let last = last
         .with_context(|| format!("the submission is stored, and its verdict will be at {page}"))?;
+    if last["too_late"] == true {
+        terminal::warning(&Error::new(
+            "this came after the end, so it does not count in the contest",
+        ));
+    }
+    if args.contest.is_some() && last["verdict"].is_null() {
+        if as_text {
+            say("Judged; this contest gives no verdicts until its results are out");
+        } else {
+            terminal::json(&last);
+        }
+        return Ok(Status::Success);
+    }
     let judgement = Judgement::deserialize(&last).context("the server's answer cannot be read")?;
     if as_text {
         for test in judgement.tests.iter().skip(printed) {
@@ -137,7 +172,7 @@ pub fn run(context: &Context, args: &Args) -> Result<Status> {
                 NAME_WIDTH,
             ));
         }
-        say_conclusion(&judgement, problem.tests);
+        say_conclusion(&judgement, total);
     } else {
         terminal::json(&last);
     }

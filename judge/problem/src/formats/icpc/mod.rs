@@ -19,12 +19,11 @@ mod settings;
 mod shell;
 mod statements;
 mod submissions;
-mod yaml;
 
 use std::path::Path;
 
 use crate::formats::common::Package;
-use crate::{Format, Problem, Result};
+use crate::{Format, Problem, Result, yaml};
 use constants::Constants;
 use package::{IcpcPackage, METADATA_FILE, read_yaml};
 

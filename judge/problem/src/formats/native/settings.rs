@@ -52,7 +52,7 @@ pub fn apply(table: &Table, package: &Package, problem: &mut Problem) -> Result<
         }
     }
     if let Some(value) = table.value("generate") {
-        problem.programs.generators = generators(value, root)?;
+        problem.programs.generators = generators(value, root, &mut problem.warnings)?;
     }
     if let Some(own) = &checker_table {
         problem.scoring.absolute_points = own.get("absolute_points", Value::boolean)? == Some(true);
@@ -104,7 +104,11 @@ fn limits(table: &Table, languages: &[LanguageId]) -> Result<LimitTable> {
     Ok(limits)
 }
 
-fn generators(value: Value, root: &RootDir) -> Result<Vec<GeneratorSpec>> {
+fn generators(
+    value: Value,
+    root: &RootDir,
+    warnings: &mut Vec<crate::Error>,
+) -> Result<Vec<GeneratorSpec>> {
     let mut names = std::collections::HashSet::new();
     value.list(|entry| {
         let table = entry.table()?;
@@ -131,6 +135,16 @@ fn generators(value: Value, root: &RootDir) -> Result<Vec<GeneratorSpec>> {
         let mut spec = spec.map_err(|cause| line.error(cause))?;
         let skip = table.get("skip", |list| list.list(|value| value.integer(1..=100_000)))?;
         spec.skip.extend(skip.into_iter().flatten());
+        // A mistyped number would leave in a test that the setter believes gone.
+        let beyond = spec.skip.iter().find(|&&number| number > count);
+        if let Some((number, list)) = beyond.zip(table.value("skip")) {
+            let message =
+                format!("`skip` has {number}, which leaves nothing out, since `count` is {count}");
+            warnings.push(
+                list.error(message)
+                    .help("correct the number, or remove it".to_owned()),
+            );
+        }
         Ok(spec)
     })
 }

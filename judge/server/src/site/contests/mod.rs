@@ -3,6 +3,7 @@
 
 mod boards;
 mod clarifications;
+mod import;
 mod lifecycle;
 mod rejudges;
 mod settings;
@@ -15,6 +16,10 @@ use protocol::{ContestId, ProblemId, Slug};
 
 pub use boards::BoardCaches;
 pub use clarifications::{NewAnswer, NewQuestion};
+pub use import::{
+    AddedContest, AddedProblem, CheckedContest, ContestFiles, ProblemFiles, ProblemState,
+    contest_id_from,
+};
 pub use lifecycle::ContestAction;
 pub use rejudges::RejudgeRequest;
 pub use teams::{JoinRequest, NewTeam, TeamUpdate};

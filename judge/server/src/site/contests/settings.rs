@@ -1,6 +1,7 @@
 //! Creating a contest, changing its settings, and deleting it.
 
 use contest::{Registration, Settings};
+use engine::Languages;
 use problem::did_you_mean;
 use protocol::{ProblemId, Slug, UserName};
 use serde_json::{Map, Value, json};
@@ -12,11 +13,11 @@ use crate::policy::{Admin, Organiser};
 use crate::site::Site;
 
 /// CLICS allows no longer IDs.
-const MAX_ID_BYTES: usize = 36;
+pub(super) const MAX_ID_BYTES: usize = 36;
 /// The keys that change no result, and so can be changed after finalizing.
 const COSMETIC_KEYS: [&str; 1] = ["title"];
 
-fn parse_id(id: Option<&str>) -> Result<Slug> {
+pub(super) fn parse_id(id: Option<&str>) -> Result<Slug> {
     let id = id.ok_or_else(|| SiteError::invalid("`id` is missing: the contest's name in URLs"))?;
     let fits = id.is_ascii() && id.len() <= MAX_ID_BYTES && !id.ends_with('.');
     id.parse().ok().filter(|_| fits).ok_or_else(|| {
@@ -24,6 +25,28 @@ fn parse_id(id: Option<&str>) -> Result<Slug> {
             "`id`: it has 1 to {MAX_ID_BYTES} ASCII letters, digits and - _ . and does not start with - or ."
         ))
     })
+}
+
+pub(super) fn require_known_languages(
+    settings: &Settings,
+    languages: &Languages,
+) -> problem::Result<()> {
+    let known = languages.ids();
+    let mut named = settings.languages.iter().flatten();
+    let Some(unknown) = named.find(|id| !known.contains(id)) else {
+        return Ok(());
+    };
+    let message = format!("`languages`: there is no language {:?}", unknown.as_str());
+    let help = did_you_mean(unknown.as_str(), known.iter().map(|id| id.as_str()));
+    Err(problem::Error::new(message).help(help))
+}
+
+/// Makes up the code to join with, if one is needed and none is given.
+pub(super) fn ensure_code(settings: &mut Settings) -> Result<()> {
+    if settings.registration == Registration::Code && settings.code.is_none() {
+        settings.code = Some(protocol::random_hex(4)?);
+    }
+    Ok(())
 }
 
 fn keys(settings: &Settings) -> Map<String, Value> {
@@ -98,19 +121,8 @@ impl Site {
     /// Validates settings against the site, fills in what it provides, and finds their problems.
     async fn resolve_settings(&self, settings: &mut Settings) -> Result<Vec<ProblemId>> {
         settings.validate().map_err(SiteError::invalid)?;
-        let known = self.config.languages.ids();
-        let mut languages = settings.languages.iter().flatten();
-        if let Some(unknown) = languages.find(|id| !known.contains(id)) {
-            let error = problem::Error::new(format!(
-                "`languages`: there is no language {:?}",
-                unknown.as_str()
-            ));
-            let known = known.iter().map(|id| id.as_str());
-            return Err(error.help(did_you_mean(unknown.as_str(), known)).into());
-        }
-        if settings.registration == Registration::Code && settings.code.is_none() {
-            settings.code = Some(protocol::random_hex(4)?);
-        }
+        require_known_languages(settings, &self.config.languages)?;
+        ensure_code(settings)?;
         let mut ids = Vec::new();
         for entry in &mut settings.problems {
             let name = entry.problem.trim();

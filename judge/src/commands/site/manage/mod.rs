@@ -1,6 +1,7 @@
 //! The commands that work on a site's database.
 
 mod accounts;
+mod contest;
 mod copy;
 pub mod database;
 
@@ -13,6 +14,9 @@ pub enum Command {
     /// Manage a site's accounts
     #[command(subcommand)]
     User(accounts::UserCommand),
+    /// Add a contest from its files, or list the contests
+    #[command(subcommand)]
+    Contest(contest::Command),
     /// Print a new token for a user or a worker, or revoke theirs
     Token(accounts::TokenArgs),
     /// Write a whole site to one file, while it runs
@@ -25,6 +29,7 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
         match self {
             Self::User(command) => accounts::user(context, command),
+            Self::Contest(command) => command.run(context),
             Self::Token(args) => accounts::token(context, &args),
             Self::Backup(args) => copy::backup(context, &args),
             Self::Transfer(args) => copy::transfer(context, &args),

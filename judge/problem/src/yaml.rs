@@ -103,6 +103,13 @@ impl Node {
 
     /// Parses the text of `file`, which must be a map or empty.
     pub fn parse(file: &Path, text: &str) -> Result<Self> {
+        let node = Self::parse_any(file, text)?;
+        node.entries()?;
+        Ok(node)
+    }
+
+    /// Parses the text of `file`, whatever kind of value it is.
+    pub fn parse_any(file: &Path, text: &str) -> Result<Self> {
         if text.len() as u64 > MAX_SIZE.0 {
             bail!(file, "larger than the limit of {MAX_SIZE}");
         }
@@ -122,9 +129,7 @@ impl Node {
             line: error.location().map(|place| place.line() as usize),
             ..Error::in_file(file, format!("not valid YAML, or past its limits: {error}"))
         })?;
-        let node = Self::from_raw(parsed, &file.into(), text);
-        node.entries()?;
-        Ok(node)
+        Ok(Self::from_raw(parsed, &file.into(), text))
     }
 
     fn from_raw(parsed: Spanned<RawValue>, file: &Arc<Path>, text: &str) -> Self {
@@ -156,6 +161,10 @@ impl Node {
 
     pub fn file(&self) -> &Path {
         &self.file
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self.kind, NodeKind::Null)
     }
 
     pub fn is_map(&self) -> bool {
