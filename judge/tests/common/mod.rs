@@ -3,6 +3,8 @@
 // Each test binary uses only some of these helpers.
 #![allow(dead_code)]
 
+#[cfg(feature = "server")]
+pub mod contest;
 pub mod postgres;
 pub mod running;
 #[cfg(feature = "server")]

@@ -77,7 +77,7 @@ pub struct Workload {
 }
 
 /// Stops the senders, also when a test fails.
-struct StopOnDrop<'a>(&'a AtomicBool);
+pub struct StopOnDrop<'a>(pub &'a AtomicBool);
 
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {

@@ -118,6 +118,15 @@ impl Client {
         client
     }
 
+    /// The same browser, on a copy of its site.
+    pub fn on(&self, server: &Process) -> Self {
+        let api = server.api("");
+        Self {
+            api,
+            ..self.clone()
+        }
+    }
+
     /// Stores the cookie that a response sets, and takes the CSRF token from the page at `path`.
     #[track_caller]
     pub fn store_cookie(&mut self, response: &Response, path: &str) {

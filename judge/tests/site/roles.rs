@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::common::contest::{ContestSite, from_now};
 use crate::common::site::PASSWORD;
 use crate::{SUM_C, TestApp, text};
 
@@ -84,6 +85,44 @@ fn table() -> Vec<(&'static str, Value, Statuses)> {
         ("PATCH admin/users/{name}", json!({ "disabled": true }), admins(204)),
         ("DELETE admin/users/{name}", none(), admins(204)),
         ("PUT admin/settings", json!({ "sign_up": true }), admins(204)),
+        ("GET contests", none(), public(200)),
+        ("GET contests/{contest}", none(), public(200)),
+        ("POST contests/{contest}/start", none(), [401, 200, 403, 403, 403]),
+        ("GET contests/{contest}/problems/{label}", none(), public(200)),
+        ("GET contests/{contest}/submissions", none(), public(200)),
+        ("POST contests/{contest}/submissions", json!({ "problem": "A", "language": "c", "source": SUM_C }), [401, 201, 403, 201, 403]),
+        ("GET contests/{contest}/scoreboard", none(), public(200)),
+        ("GET contests/{contest}/scoreboard.csv", none(), public(200)),
+        ("GET contests/{contest}/clarifications", none(), public(200)),
+        ("POST contests/{contest}/clarifications", json!({ "text": "?" }), [401, 201, 403, 403, 403]),
+        ("POST contests/{contest}/join", none(), users(200)),
+        ("DELETE contests/{contest}/join", none(), [401, 409, 204, 204, 403]),
+        ("GET contests/{contest}/jury", none(), admins(200)),
+        ("GET contests/{contest}/jury/teams", none(), admins(200)),
+        ("PATCH contests/{contest}/jury/teams/{team}", json!({}), admins(204)),
+        ("POST contests/{contest}/jury/clarifications", json!({ "text": "!" }), admins(201)),
+        ("PATCH contests/{contest}/jury/submissions/{id}", json!({ "ignored": true }), admins(404)),
+        ("GET contests/{contest}/jury/balloons", none(), admins(200)),
+        ("PATCH contests/{contest}/jury/balloons/{team}/{label}", json!({ "delivered": true }), admins(204)),
+        ("GET contests/{contest}/jury/rejudge", none(), admins(404)),
+        ("POST contests/{contest}/jury/rejudge", none(), admins(409)),
+        ("POST contests/{contest}/jury/rejudge/{number}", none(), admins(409)),
+        ("DELETE contests/{contest}/jury/rejudge/{number}", none(), admins(409)),
+        ("GET contests/{contest}/jury/audit", none(), admins(200)),
+        ("POST admin/contests", json!({ "id": "b", "title": "B", "problems": ["other"], "duration": "1h" }), admins(201)),
+        ("GET admin/contests/{contest}", none(), admins(200)),
+        ("PATCH admin/contests/{contest}", json!({}), admins(200)),
+        ("POST admin/contests/{contest}/start", none(), admins(200)),
+        ("POST admin/contests/{contest}/extend", json!({ "by": "1m" }), admins(200)),
+        ("POST admin/contests/{contest}/freeze", none(), admins(200)),
+        ("POST admin/contests/{contest}/thaw", none(), admins(200)),
+        ("POST admin/contests/{contest}/finalize", none(), admins(409)),
+        ("POST admin/contests/{contest}/reopen", none(), admins(200)),
+        ("POST admin/contests/{contest}/publish", none(), admins(409)),
+        ("POST admin/contests/{contest}/teams", json!({ "members": ["other"] }), admins(201)),
+        ("DELETE admin/contests/{contest}/teams/{team}", none(), admins(409)),
+        ("PUT admin/contests/{contest}/jury", json!({ "members": [] }), admins(204)),
+        ("DELETE admin/contests/{contest}", none(), admins(409)),
         ("POST worker/hello", worker_info(), workers(204)),
         ("POST worker/claim", worker_info(), workers(204)),
         ("POST worker/backlog", worker_info(), workers(200)),
@@ -113,6 +152,7 @@ fn whole(route: &str) -> (&str, String) {
 fn every_route_gives_each_caller_their_due() {
     let site = crate::Site::new(None);
     site.folder.write("problems/sum/visualizer.html", "<p>");
+    ContestSite::write_problem(&site, "other", "Another");
     let TestApp {
         server,
         site,
@@ -131,6 +171,9 @@ fn every_route_gives_each_caller_their_due() {
     );
     let token = user.create("/me/tokens", json!({}));
     let manifest = admin.get("/admin/problems/sum")["versions"][0]["digest"].take();
+    let contest = json!({ "id": "cup", "title": "Cup", "problems": ["other"], "start": from_now(-60), "duration": "1h" });
+    admin.create("/admin/contests", contest);
+    admin.create("/admin/contests/cup/teams", json!({ "members": ["user"] }));
     let no_job = "0".to_owned();
     let fill = |path: &str| {
         let id = [
@@ -142,6 +185,9 @@ fn every_route_gives_each_caller_their_due() {
         .find(|(part, _)| path.contains(part));
         (path.replace("{id}", id.map_or(&submission, |(_, id)| id)))
             .replace("{problem}", "sum")
+            .replace("{contest}", "cup")
+            .replace("{label}", "A")
+            .replace("{team}", "1")
             .replace("{number}", "1")
             .replace("{file}", "input")
             .replace("{name}", "forgetful")
@@ -185,7 +231,10 @@ fn every_route_gives_each_caller_their_due() {
     };
     for (route, body, statuses) in table() {
         let (method, path) = whole(route);
-        if (leads_to_it(route) || route == "POST submissions") && !route.contains("admin") {
+        if (leads_to_it(route) || route == "POST submissions")
+            && !route.contains("admin")
+            && !route.contains("contests")
+        {
             for (role, caller) in callers[..4].iter().enumerate() {
                 // Authors still read their own submissions.
                 let is_own = role == 1 && route.starts_with("GET submissions/{");

@@ -1,13 +1,13 @@
 //! Turns what the search found into the tests to add, and the report.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use engine::lock;
 use problem::Test;
 
-use super::examiner::{Examination, Examiner, answer_text, text};
+use super::examiner::{Examination, Examiner, Failure, answer_text, text};
 use super::inputs::InputPool;
 use super::report::{FoundTest, Gap, HardenReport};
 use super::runner::input_bytes;
@@ -102,6 +102,52 @@ impl Conclusion<'_> {
         }
     }
 
+    /// Runs the targets that are still open on each test to be added, which the search may not have
+    /// done, and notes those that fail.
+    fn recheck(
+        &self,
+        found: &mut [FoundTest],
+        caught: &mut BTreeSet<usize>,
+        deadline: Instant,
+    ) -> Result<()> {
+        let context = self.shared.context;
+        let new_examiner = || Examiner::new(self.shared);
+        for found in found {
+            let test = Test {
+                answer: found
+                    .answer
+                    .clone()
+                    .map(|answer| answer.into_bytes().into()),
+                ..new_examiner().new_test(found.input.as_bytes())
+            };
+            let is_open = |index: &usize| {
+                self.results[*index] == StoredResult::Passed && !caught.contains(index)
+            };
+            let open = Vec::from_iter((0..self.results.len()).filter(is_open));
+            let parts = Vec::from_iter(open.chunks(open.len().div_ceil(context.jobs.get()).max(1)));
+            let failing = context.parallel_map_with(&parts, new_examiner, |examiner, part| {
+                let tried = examiner
+                    .failures(part, &test)
+                    .take_while(|_| Instant::now() < deadline);
+                Ok(Vec::from_iter(
+                    tried.filter(|(_, failure)| *failure == Some(Failure::Certain)),
+                ))
+            })?;
+            for (index, _) in failing.into_iter().flatten() {
+                caught.insert(index);
+                found.closes.push(self.gap_of(index));
+            }
+        }
+        Ok(())
+    }
+
+    fn gap_of(&self, index: usize) -> Gap {
+        let programs = self.shared.programs;
+        let target = &programs.targets[index];
+        let path = programs.solutions[target.solution].name.clone();
+        (target.diff.clone()).map_or(Gap::Submission { path }, Gap::Mutant)
+    }
+
     /// Shrinks the inputs on which accepted solutions are wrong. Each smaller one is noted as it fails.
     fn shrink_disagreements(&self, deadline: Instant) -> Result<()> {
         let context = self.shared.context;
@@ -126,7 +172,12 @@ impl Conclusion<'_> {
         Ok(())
     }
 
-    pub fn report(self, choice_deadline: Instant, deadline: Instant) -> Result<HardenReport> {
+    pub fn report(
+        self,
+        choice_deadline: Instant,
+        deadline: Instant,
+        recheck_time: Duration,
+    ) -> Result<HardenReport> {
         let shared = self.shared;
         let programs = shared.programs;
         let now = Instant::now();
@@ -136,14 +187,6 @@ impl Conclusion<'_> {
         let tests = shrink_choices(shared, self.pool, &choices, &is_new, deadline)?;
         let mut report = HardenReport::default();
         let mut caught = BTreeSet::<usize>::new();
-        let gap_of = |&index: &usize| {
-            let target = &programs.targets[index];
-            let path = programs.solutions[target.solution].name.clone();
-            target
-                .diff
-                .clone()
-                .map_or(Gap::Submission { path }, Gap::Mutant)
-        };
         for (choice, test) in choices.iter().zip(tests) {
             if let Some(test) = test {
                 caught.extend(&choice.targets);
@@ -155,18 +198,23 @@ impl Conclusion<'_> {
                     &mut report.found,
                     &test,
                     &origin,
-                    choice.targets.iter().map(gap_of).collect(),
+                    choice.targets.iter().map(|&it| self.gap_of(it)).collect(),
                 );
             }
         }
         self.add_extremes(&mut report.found, &mut report.warnings);
         report.found.sort_by_key(|test| test.input.len());
+        self.recheck(
+            &mut report.found,
+            &mut caught,
+            Instant::now() + recheck_time,
+        )?;
 
         report.untried = programs.unbuilt;
         report.inputs = self.state.tried.len();
         for (index, &result) in self.results.iter().enumerate() {
             let is_open = result == StoredResult::Passed && !caught.contains(&index);
-            match gap_of(&index) {
+            match self.gap_of(index) {
                 Gap::Mutant(_) if result == StoredResult::Untried => report.untried += 1,
                 Gap::Mutant(diff) => {
                     report.mutants += 1;

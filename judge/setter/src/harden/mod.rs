@@ -44,6 +44,8 @@ const BUILD_END: f64 = 0.25;
 const TESTS_END: f64 = 0.5;
 const SEARCH_END: f64 = 0.8;
 const CHOICE_END: f64 = 0.92;
+/// The most that running the survivors on the found tests adds to the time.
+const RECHECK_SHARE: f64 = 0.1;
 /// Larger tests stay on disk, and run in fresh boxes only.
 const MAX_LOADED_TEST_BYTES: u64 = 4 << 20;
 const MAX_LOADED_BYTES: u64 = 256 << 20;
@@ -258,7 +260,11 @@ pub fn harden(
         stored_hashes,
         largest_test: tests.last().map_or(0, |test| size_of(&test.input)),
     };
-    let mut report = conclusion.report(at(CHOICE_END), at(1.0))?;
+    let mut report = conclusion.report(
+        at(CHOICE_END),
+        at(1.0),
+        options.duration.mul_f64(RECHECK_SHARE),
+    )?;
     report.group = group;
     report.warnings.splice(..0, warnings);
     if context.engine.is_cancelled() {

@@ -111,7 +111,8 @@ pub(super) fn reconfigure(
 /// Keeps a freeze that has begun where it is, since moving it with the end would show results.
 pub(super) fn keep_freeze(contest: &Contest, settings: &mut Settings, now: Timestamp) {
     if let Some(frozen) = contest.frozen_since(now)
-        && let Some(schedule) = settings.schedule().filter(|it| it.freeze > Some(frozen))
+        && let Some(schedule) = settings.schedule()
+        && (schedule.freeze > Some(frozen) || settings.freeze > Some(settings.duration))
     {
         settings.freeze = Some(schedule.end.since(frozen).min(settings.duration));
     }
@@ -121,6 +122,7 @@ impl Site {
     /// Validates settings against the site, fills in what it provides, and finds their problems.
     async fn resolve_settings(&self, settings: &mut Settings) -> Result<Vec<ProblemId>> {
         settings.validate().map_err(SiteError::invalid)?;
+        settings.format = None;
         require_known_languages(settings, &self.config.languages)?;
         ensure_code(settings)?;
         let mut ids = Vec::new();
@@ -151,7 +153,6 @@ impl Site {
         mut settings: Settings,
     ) -> Result<Slug> {
         let slug = parse_id(settings.id.take().as_deref())?;
-        settings.format = None;
         let problems = self.resolve_settings(&mut settings).await?;
         self.store
             .add_contest(&slug, settings, problems, actor)
@@ -192,7 +193,6 @@ impl Site {
                 SiteError::invalid(format!("`{}`: {}", error.path(), error.inner()))
             })?;
         let problems = self.resolve_settings(&mut settings).await?;
-        settings.format = None;
         self.change_as(jury, |contest, now| {
             if contest.revision != jury.state().revision {
                 return conflict("someone else has just changed the settings; try again");
