@@ -192,13 +192,13 @@ impl Site {
             .map_err(|error| {
                 SiteError::invalid(format!("`{}`: {}", error.path(), error.inner()))
             })?;
+        if !sets_freeze {
+            keep_freeze(jury.state(), &mut settings, jury.contest().now());
+        }
         let problems = self.resolve_settings(&mut settings).await?;
         self.change_as(jury, |contest, now| {
             if contest.revision != jury.state().revision {
                 return conflict("someone else has just changed the settings; try again");
-            }
-            if !sets_freeze {
-                keep_freeze(contest, &mut settings, now);
             }
             reconfigure(contest, settings, problems, now)
         })
