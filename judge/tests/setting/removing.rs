@@ -118,3 +118,15 @@ fn a_contestants_source_and_program_stay() {
     let left = ["a.c", "a.out", "a.png"].map(|name| folder.path(name));
     assert_eq!(Vec::from_iter(folder.snapshot("").into_keys()), left);
 }
+
+#[test]
+fn a_skipped_number_above_the_count_is_a_warning() {
+    let folder = Folder::with_template();
+    folder.write(
+        "p/problem.toml",
+        folder.read("p/problem.toml") + "skip = [12]\n",
+    );
+    folder
+        .judge("show p")
+        .expect(0, &["`skip` has 12, which leaves nothing out"]);
+}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use contest::Settings;
+use contest::{Settings, Timestamp};
 use problem::archive::{UnpackedArchive, is_zip};
 use problem::files::open_error;
 use problem::text::pluralize;
@@ -28,8 +28,20 @@ pub struct Args {
     /// The contest's name in URLs [default: the one in its files, or else its folder's]
     #[arg(long, value_name = "ID")]
     id: Option<String>,
+    /// When it starts, instead of what its files say: 2030-03-01T09:00:00+01:00, or `manual`
+    #[arg(long, value_name = "TIME", value_parser = parse_start)]
+    start: Option<Start>,
     #[command(flatten)]
     storage: DatabaseFlags,
+}
+
+/// A contest without a time waits until an organiser starts it.
+#[derive(Clone, Copy, Debug)]
+struct Start(Option<Timestamp>);
+
+fn parse_start(text: &str) -> Result<Start, String> {
+    let time = (text != "manual").then(|| text.parse());
+    time.transpose().map(Start)
 }
 
 fn contest_file_in(folder: &Path) -> Option<PathBuf> {
@@ -99,7 +111,8 @@ fn past_start_warning(settings: &Settings) -> Option<Error> {
         "the start, {}, is in the past, so the contest is {state} and its problems can be read",
         schedule.start.label()
     );
-    let help = "to hold it later, change its start on the site".to_owned();
+    let help = "change its start on the site; when adding a contest, --start overrides its files"
+        .to_owned();
     (schedule.start.unix_ms() <= now).then(|| Error::new(message).help(help))
 }
 
@@ -119,6 +132,9 @@ fn add(
         .settings
         .id
         .get_or_insert_with(|| default_id(&args.path));
+    if let Some(Start(start)) = args.start {
+        files.settings.start = start;
+    }
     let config = Config::for_command(context.languages.clone(), context.flags.links());
     let mut added = manage::add_contest(location, config, files)?;
     added.warnings.extend(warnings);

@@ -244,6 +244,10 @@ pub fn read(file: &Path, folder: &Path, warnings: &mut Vec<Error>) -> Result<Con
     refuse_typos(&contest, &absent)?;
     let value = |key| values.get(key).copied();
     let (listed, list_place) = problems(&contest, folder, warnings)?;
+    if listed.is_empty() {
+        let help = "list them in problems.yaml, or write a contest.toml".to_owned();
+        return Err(Error::in_file(file, "this contest has no problems").help(help));
+    }
     let (entries, problems) = listed.into_iter().unzip();
     let title = value("title").or(value("id"));
     let title = title.ok_or_else(|| Error::in_file(file, "the key `name` is missing"))?;
