@@ -4,6 +4,7 @@
 //! [`scoreboard`] computes every board: the jury's, the frozen one, and one of an earlier minute.
 
 mod points;
+mod reveal;
 mod schedule;
 mod scoreboard;
 mod scoring;
@@ -12,6 +13,7 @@ mod spreadsheet;
 mod time;
 
 pub use points::Points;
+pub use reveal::{Reveal, RevealStep, Standing, reveal};
 pub use schedule::{Period, Schedule};
 pub use scoreboard::{
     Adjustment, Attempt, Cutoff, Participant, Row, Scoreboard, ScoreboardProblem, scoreboard,

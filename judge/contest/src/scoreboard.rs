@@ -84,8 +84,23 @@ impl Row {
         self.problems.iter().filter_map(|cell| cell.minute).max()
     }
 
+    /// Whether the team has solved a problem or earned points.
+    pub fn has_scored(&self) -> bool {
+        self.solved > 0 || self.score.is_some_and(|score| score > Points::ZERO)
+    }
+
+    /// Replaces a cell, and corrects the totals but not the rank.
+    pub(crate) fn replace_cell(&mut self, scoring: &Scoring, problem: usize, cell: Cell) {
+        let old = std::mem::replace(&mut self.problems[problem], cell);
+        let new = &self.problems[problem];
+        let points = |cell: &Cell| cell.score.unwrap_or(Points::ZERO);
+        self.solved = self.solved + u32::from(new.solved) - u32::from(old.solved);
+        self.penalty = (self.penalty).saturating_add(cost(scoring, new) - cost(scoring, &old));
+        self.score = (self.score).map(|score| score + points(new) + points(&old).times(-1.0));
+    }
+
     /// Less is better, and equal keys share a rank.
-    fn rank_key(&self) -> (Reverse<Option<Points>>, Reverse<u32>, i64, Option<u64>) {
+    pub(crate) fn rank_key(&self) -> (Reverse<Option<Points>>, Reverse<u32>, i64, Option<u64>) {
         match self.score {
             Some(_) => (Reverse(self.score), Reverse(0), 0, None),
             None => (
@@ -183,19 +198,24 @@ fn counted(
     counted
 }
 
+/// The minutes of penalty that a cell adds to its row.
+fn cost(scoring: &Scoring, cell: &Cell) -> i64 {
+    match (scoring, cell.minute) {
+        (&Scoring::Icpc { penalty }, Some(minute)) => {
+            minute as i64 + i64::from(penalty) * i64::from(cell.attempts - 1)
+        }
+        _ => 0,
+    }
+}
+
 /// A ranked participant's row gets a rank, which [`rank`] then corrects.
 fn row(scoring: &Scoring, participant: &Participant, cells: Vec<CellBuilder>) -> Row {
     let problems: Vec<_> = cells.into_iter().map(|builder| builder.cell).collect();
     let Adjustment { minutes, points } = participant.adjustment;
     let (penalty, score) = match *scoring {
-        Scoring::Icpc { penalty } => {
-            let cost = |cell: &Cell| {
-                Some(cell.minute? as i64 + i64::from(penalty) * i64::from(cell.attempts - 1))
-            };
-            let total = problems
-                .iter()
-                .filter_map(cost)
-                .fold(0, i64::saturating_add);
+        Scoring::Icpc { .. } => {
+            let costs = problems.iter().map(|cell| cost(scoring, cell));
+            let total = costs.fold(0, i64::saturating_add);
             (total.saturating_add(minutes.into()), None)
         }
         _ => {

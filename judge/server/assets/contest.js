@@ -84,9 +84,17 @@ async function watch(heading) {
   }
 }
 
+/** The table of a scoreboard is the same for all viewers, so it does not say which row is theirs. */
+function markOwnRow() {
+  const id = document.querySelector("[data-own-row]")?.getAttribute("data-own-row");
+  if (id) document.getElementById(id)?.setAttribute("aria-current", "true");
+}
+
 export function startContestHeading() {
   const heading = document.getElementById("contest-heading");
   if (!heading) return;
+  markOwnRow();
+  document.addEventListener("redraw", markOwnRow);
   showUnread(heading);
   heading.addEventListener("click", ({ target }) => {
     if (!(target instanceof Element && target.matches("[data-mark-read]"))) return;

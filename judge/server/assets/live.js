@@ -33,12 +33,14 @@ async function untilVisible() {
 
 /** Replaces a fragment, keeping what was unfolded and where the focus was. @param {Element} container @param {string} html */
 export function redraw(container, html) {
-  const focusable = () => [...container.querySelectorAll("a, summary, button")];
+  const focusable = () => [...container.querySelectorAll("a, summary, button, [role=region]")];
   /** @param {Element} element */
   const identity = (element) => element.getAttribute("href") ?? element.ariaLabel ?? element.textContent;
   const focused = focusable().find((element) => element === document.activeElement);
   const unfolded = [...container.querySelectorAll("details[id][open]")].map((details) => details.id);
+  const scrolled = container.querySelector("[role=region]")?.scrollLeft;
   container.innerHTML = html;
+  if (scrolled) container.querySelector("[role=region]")?.scrollTo({ left: scrolled });
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
   const successor = focused && focusable().find((element) => identity(element) === identity(focused));
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });

@@ -20,6 +20,6 @@ export function showTimes(root) {
     const moment = new Date(time.dateTime);
     if (Number.isNaN(moment.getTime())) continue;
     time.title = moment.toLocaleString();
-    time.textContent = describe(moment);
+    time.textContent = time.hasAttribute("data-absolute") ? absolute.format(moment) : describe(moment);
   }
 }

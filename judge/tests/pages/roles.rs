@@ -36,7 +36,22 @@ const READING: &[(&str, Statuses)] = &[
     ("/tasks/{id}", OWN_TASK),
     ("/tasks/{id}/live", OWN_TASK),
     ("/tasks/{id}/files/{file}", [303, 404, 404, 404]),
+    ("/contests", OPEN),
+    ("/contests/{contest}", OPEN),
     ("/contests/{contest}/live", OPEN),
+    ("/contests/{contest}/problems/{label}", OPEN),
+    ("/contests/{contest}/problems/{label}/files/{*path}", OPEN),
+    ("/contests/{contest}/problems/{label}/visualizer", OPEN),
+    ("/contests/{contest}/problems/{label}/submit", USERS),
+    ("/contests/{contest}/problems/{label}/check", USERS),
+    ("/contests/{contest}/submissions", OPEN),
+    ("/contests/{contest}/submissions/live", OPEN),
+    ("/contests/{contest}/clarifications", OPEN),
+    ("/contests/{contest}/clarifications/live", OPEN),
+    ("/contests/{contest}/scoreboard", OPEN),
+    ("/contests/{contest}/scoreboard/live", OPEN),
+    ("/contests/{contest}/scoreboard.csv", OPEN),
+    ("/contests/{contest}/reveal", [303, 403, 403, 409]),
     ("/users/{name}", OPEN),
     ("/ranking", OPEN),
     ("/signup", [200, 303, 303, 303]),
@@ -67,6 +82,24 @@ const WRITING: &[(&str, Fields, Statuses)] = &[
     ("/submissions/{id}/rejudge", &[], ADMINS_FORM),
     ("/submissions/{id}/inspect", &[], [401, 403, 403, 409]),
     ("/submissions/{id}/search", &[], [401, 409, 409, 409]),
+    ("/contests/{contest}/leave", &[], USERS_FORM),
+    (
+        "/contests/{contest}/problems/{label}/submit",
+        PROGRAM,
+        [401, 403, 403, 303],
+    ),
+    (
+        "/contests/{contest}/problems/{label}/check",
+        TEST,
+        USERS_FORM,
+    ),
+    (
+        "/contests/{contest}/clarifications",
+        &[("text", "Why?")],
+        [401, 403, 403, 403],
+    ),
+    ("/contests/{contest}/join", &[], USERS_FORM),
+    ("/contests/{contest}/start", &[], USERS_FORM),
     ("/account/tokens", &[], [401, 200, 200, 200]),
     ("/account/tokens/{id}/revoke", &[], [401, 303, 404, 404]),
     ("/account/password", PASSWORDS, [401, 403, 403, 403]),
@@ -128,6 +161,8 @@ fn app() -> (TestApp, impl Fn(&str) -> String) {
             .replace("/tasks/{id}", &task)
             .replace("{id}", &token)
             .replace("{slug}/files/{*path}", "sum/files/tests/sample/1.in")
+            .replace("{label}/files/{*path}", "A/files/tests/sample/1.in")
+            .replace("{label}", "A")
             .replace("{*path}", "main.c")
             .replace("{slug}", "sum")
             .replace("{contest}", "cup")

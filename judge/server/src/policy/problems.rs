@@ -156,13 +156,24 @@ impl VisibleProblem {
         digest.ok_or_else(|| SiteError::not_found("file"))
     }
 
-    pub fn file_url(&self, path: &str) -> String {
-        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-            .remove(b'/')
-            .remove(b'.')
-            .remove(b'-')
-            .remove(b'_');
-        let url = format!("/problems/{}/files/{path}", self.summary.slug);
-        utf8_percent_encode(&url, ESCAPED).to_string()
+    /// The address of the problem's page, which is in its contest if it has one.
+    pub fn url(&self) -> String {
+        escape_path(&match &self.contest {
+            Some(it) => format!("/contests/{}/problems/{}", it.contest.slug(), it.label),
+            None => format!("/problems/{}", self.summary.slug),
+        })
     }
+
+    pub fn file_url(&self, path: &str) -> String {
+        format!("{}/files/{}", self.url(), escape_path(path))
+    }
+}
+
+fn escape_path(path: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_');
+    utf8_percent_encode(path, ESCAPED).to_string()
 }

@@ -79,6 +79,11 @@ impl SubmissionHead {
         self.access.problem
     }
 
+    /// Whether results list the secret tests. A contest may withhold even their number.
+    pub fn lists_secret_tests(&self) -> bool {
+        self.access.secret_tests == contest::TestFeedback::Tests
+    }
+
     /// Fails unless the viewer may ask for a small input that this result's program fails.
     pub fn require_failing_input(&self, result: Option<&JudgementView>) -> Result<()> {
         if !self.access.failing_input {

@@ -90,17 +90,16 @@ impl Site {
     pub async fn try_program(
         &self,
         user: &User,
-        slug: &str,
+        problem: &VisibleProblem,
         upload: ProgramUpload,
         input: Option<String>,
     ) -> Result<BackgroundJobId> {
-        let problem = self.problem(user.into(), slug).await?;
         problem.require_trial_runs()?;
-        let program = self.validate_program(&problem, upload)?;
+        let program = self.validate_program(problem, upload)?;
         let needs = match &input {
             Some(input) => {
                 require_within("the input", input.len(), MAX_TEXT_SIZE)?;
-                self.answering_languages(&problem).await?
+                self.answering_languages(problem).await?
             }
             None if problem.metadata().judging.sample_tests == 0 => {
                 return Err(SiteError::invalid("this problem has no samples"));
@@ -113,17 +112,16 @@ impl Site {
             input,
             without_reference: !problem.gives_reference_answers(),
         };
-        self.enqueue(user, &problem, needs, spec).await
+        self.enqueue(user, problem, needs, spec).await
     }
 
     /// Runs the problem's checker on an output.
     pub async fn check_output(
         &self,
         user: &User,
-        slug: &str,
+        problem: &VisibleProblem,
         request: CheckRequest,
     ) -> Result<BackgroundJobId> {
-        let problem = self.problem(user.into(), slug).await?;
         problem.require_trial_runs()?;
         if !problem.allows_checks() {
             return Err(SiteError::invalid(
@@ -134,14 +132,14 @@ impl Site {
         require_within("the input", request.input.len(), MAX_TEXT_SIZE)?;
         require_within("the output", request.output.len(), MAX_TEXT_SIZE)?;
         require_within("the answer", answer_size, MAX_TEXT_SIZE)?;
-        let needs = self.answering_languages(&problem).await?;
+        let needs = self.answering_languages(problem).await?;
         let spec = JobSpec::Check {
             input: request.input,
             output: request.output,
             answer: request.answer,
             without_reference: !problem.gives_reference_answers(),
         };
-        self.enqueue(user, &problem, needs, spec).await
+        self.enqueue(user, problem, needs, spec).await
     }
 
     /// Validates and answers an input, and makes a version that has it as a test.

@@ -17,6 +17,9 @@ const PAGE_SIZE: usize = 100;
 /// Roughly how many bytes each cache holds.
 const MAX_CACHE_BYTES: u64 = 8 << 20;
 
+/// A version, the position of a statement, and the URL below which its files are.
+type StatementKey = (VersionId, usize, String);
+
 #[derive(Clone)]
 struct ByteSize;
 
@@ -26,8 +29,8 @@ impl Weighter<VersionId, Arc<Version>> for ByteSize {
     }
 }
 
-impl Weighter<(VersionId, usize), Arc<str>> for ByteSize {
-    fn weight(&self, _: &(VersionId, usize), html: &Arc<str>) -> u64 {
+impl Weighter<StatementKey, Arc<str>> for ByteSize {
+    fn weight(&self, _: &StatementKey, html: &Arc<str>) -> u64 {
         html.len() as u64 + 1
     }
 }
@@ -35,8 +38,7 @@ impl Weighter<(VersionId, usize), Arc<str>> for ByteSize {
 /// Versions never change, so these caches need no invalidation.
 pub struct Caches {
     versions: Cache<VersionId, Arc<Version>, ByteSize>,
-    /// Rendered statements, by version and position.
-    statements: Cache<(VersionId, usize), Arc<str>, ByteSize>,
+    statements: Cache<StatementKey, Arc<str>, ByteSize>,
 }
 
 impl Caches {
@@ -158,7 +160,7 @@ impl Site {
             })
             .await
         };
-        let key = (problem.version.id, index);
+        let key = (problem.version.id, index, problem.url());
         let html = self.caches.statements.get_or_insert_async(&key, render);
         html.await.map(Some)
     }

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::VisibleContest;
 use crate::model::Phase;
 
-const ROWS_PER_PAGE: usize = 100;
+pub const ROWS_PER_PAGE: usize = 100;
 
 /// What a caller asks of a board. Nobody gets more than their role allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +71,13 @@ impl Board {
             next: (rest.len() > ROWS_PER_PAGE).then(|| (offset + ROWS_PER_PAGE).to_string()),
             stamp: &self.stamp,
         }
+    }
+
+    /// How many teams have solved the problem at this position.
+    pub fn solved_count(&self, problem: usize) -> usize {
+        let rows = self.scoreboard.rows.iter();
+        let cells = rows.filter_map(|row| row.problems.get(problem));
+        cells.filter(|cell| cell.solved).count()
     }
 
     /// The submission that solved a cell's problem, or else gave its score.

@@ -11,10 +11,10 @@ use contest::{Period, TestFeedback};
 use protocol::{ContestId, ProblemId, Slug, TeamId, UserId};
 
 pub use audit::{AuditAction, AuditEntry};
-pub use boards::{Board, BoardKey, BoardPage, BoardProblem, BoardQuery};
+pub use boards::{Board, BoardKey, BoardPage, BoardProblem, BoardQuery, ROWS_PER_PAGE};
 pub use clarifications::{ClarificationList, ClarificationView};
 pub use jury::{BalloonView, RankChange, RejudgeView, VerdictChange};
-pub use overview::{ContestProblemView, ContestSummary, ContestView, TeamView};
+pub use overview::{ContestProblemView, ContestSummary, ContestView, ProblemProgress, TeamView};
 pub use submissions::{ContestSubmissionFilter, ContestSubmissionView};
 
 use super::access::{Restricted, Viewer};
@@ -141,6 +141,11 @@ impl VisibleContest {
     /// The period of the viewer's team, once it has begun.
     fn started_period(&self) -> Option<Period> {
         (self.state().period(self.team()?)).filter(|period| period.start <= self.now())
+    }
+
+    /// Whether the clock of the viewer's team is running.
+    pub fn is_competing(&self) -> bool {
+        (self.started_period()).is_some_and(|period| period.contains(self.now()))
     }
 
     /// With windows, those who have not pressed Start must not learn the problems from anyone.

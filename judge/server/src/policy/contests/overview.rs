@@ -73,6 +73,14 @@ pub struct ContestProblemView {
     pub solved: bool,
 }
 
+/// How far the viewer's team has come with a problem.
+#[derive(Clone, Debug)]
+pub struct ProblemProgress {
+    pub label: Label,
+    pub tried: bool,
+    pub solved: bool,
+}
+
 /// A team, as its members and the jury see it.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct TeamView {
@@ -145,8 +153,8 @@ impl VisibleContest {
         ContestSummary::of(self.id(), self.slug(), &self.state().settings, self.phase())
     }
 
-    /// `records` are those of the contest's problems.
-    pub fn view(&self, records: &[Restricted<ProblemRecord>]) -> ContestView {
+    /// An entry for each problem, once the viewer may see them.
+    pub fn progress(&self) -> Vec<ProblemProgress> {
         let state = self.state();
         let team = self.team().map(|team| team.id);
         let submissions = state
@@ -156,20 +164,34 @@ impl VisibleContest {
         let own: Vec<_> = submissions
             .filter(|it| !it.is_ignored && !state.is_too_late(it))
             .collect();
-        let problem = |problem: &ContestProblem| {
-            let Restricted(record) = records.iter().find(|record| record.0.id == problem.id)?;
+        let progress = |problem: &ContestProblem| {
             let own = || own.iter().filter(|it| it.problem == problem.id);
-            Some(ContestProblemView {
+            ProblemProgress {
                 label: problem.label.clone(),
+                tried: own().next().is_some(),
+                solved: own().any(|it| self.result(it).is_some_and(|result| result.attempt.solved)),
+            }
+        };
+        let problems = state.problems.iter().filter(|_| self.shows_problems());
+        problems.map(progress).collect()
+    }
+
+    /// `records` are those of the contest's problems.
+    pub fn view(&self, records: &[Restricted<ProblemRecord>]) -> ContestView {
+        let state = self.state();
+        let problem = |(problem, progress): (&ContestProblem, ProblemProgress)| {
+            let Restricted(record) = records.iter().find(|record| record.0.id == problem.id)?;
+            Some(ContestProblemView {
+                label: progress.label,
                 problem: record.slug.clone(),
                 title: record.title.clone(),
                 colour: problem.colour.clone(),
                 points: problem.points,
-                tried: own().next().is_some(),
-                solved: own().any(|it| self.result(it).is_some_and(|result| result.attempt.solved)),
+                tried: progress.tried,
+                solved: progress.solved,
             })
         };
-        let problems = state.problems.iter().filter(|_| self.shows_problems());
+        let problems = state.problems.iter().zip(self.progress());
         let settings = &state.settings;
         ContestView {
             summary: self.summary(),

@@ -149,7 +149,7 @@ impl Site {
             .min_by_key(|it| it.submitting_team().is_err()))
     }
 
-    pub(super) async fn contest_if_visible(
+    pub async fn contest_if_visible(
         &self,
         viewer: Viewer<'_>,
         slug: &Slug,

@@ -196,7 +196,8 @@ async fn try_program(
     ApiJson(body): ApiJson<NewTry, MAX_BODY_SIZE>,
 ) -> Created {
     let (upload, input) = body.into_parts();
-    let id = site.try_program(&user, &slug, upload, input).await?;
+    let problem = site.problem((&user).into(), &slug).await?;
+    let id = site.try_program(&user, &problem, upload, input).await?;
     Ok(created_id(id))
 }
 
@@ -209,7 +210,10 @@ async fn check_output(
     ApiPath(slug): ApiPath<String>,
     ApiJson(body): ApiJson<CheckRequest, MAX_BODY_SIZE>,
 ) -> Created {
-    site.check_output(&user, &slug, body).await.map(created_id)
+    let problem = site.problem((&user).into(), &slug).await?;
+    site.check_output(&user, &problem, body)
+        .await
+        .map(created_id)
 }
 
 /// Start a task that searches for a small input that a submission fails

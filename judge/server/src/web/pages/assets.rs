@@ -30,6 +30,7 @@ const FILES: &[(&str, (&str, &str))] = &[
     ("site.js", (SCRIPT, embed!("site.js"))),
     ("live.js", (SCRIPT, embed!("live.js"))),
     ("contest.js", (SCRIPT, embed!("contest.js"))),
+    ("contest-reveal.js", (SCRIPT, embed!("contest-reveal.js"))),
     ("forms.js", (SCRIPT, embed!("forms.js"))),
     ("drafts.js", (SCRIPT, embed!("drafts.js"))),
     ("editor.js", (SCRIPT, embed!("editor.js"))),

@@ -9,6 +9,7 @@ use super::context::PageContext;
 use super::extract::{PagePath, UserPage};
 use super::form::{Form, with_final_newline};
 use super::format::DisplayLimits;
+use super::problem::ProblemPath;
 use super::response::{PageResult, form_page, redirect};
 use crate::error::SiteError;
 use crate::policy::VisibleProblem;
@@ -45,9 +46,12 @@ fn check_page(
 /// The page, which starts from the first sample, or from an earlier check if the query names one.
 pub async fn show(
     UserPage(context, user): UserPage,
-    PagePath(slug): PagePath<String>,
+    PagePath(path): PagePath<ProblemPath>,
 ) -> PageResult {
-    let problem = context.site.problem(context.viewer(), &slug).await?;
+    let problem = path.load(&context).await?;
+    if let Some(response) = path.redirect_into_contest(&context, &problem, "/check") {
+        return Ok(response);
+    }
     if let Some(id) = context.parse_query("task")? {
         let job = context.site.background_job(&user, id, None).await?;
         if let JobSpec::Check {
@@ -68,10 +72,10 @@ pub async fn show(
 
 pub async fn send(
     UserPage(context, user): UserPage,
-    PagePath(slug): PagePath<String>,
+    PagePath(path): PagePath<ProblemPath>,
     request: Request,
 ) -> PageResult {
-    let problem = context.site.problem(context.viewer(), &slug).await?;
+    let problem = path.load(&context).await?;
     let form = Form::read(&context, request, MAX_BODY_SIZE).await?;
     let texts @ [input, output, answer] = ["input", "output", "answer"].map(|name| form.text(name));
     let request = CheckRequest {
@@ -82,7 +86,7 @@ pub async fn send(
     let check = async {
         Ok(format!(
             "/tasks/{}",
-            context.site.check_output(&user, &slug, request).await?
+            context.site.check_output(&user, &problem, request).await?
         ))
     };
     match form.once(&context, check).await {

@@ -160,10 +160,14 @@ impl PageContext {
         parsed.map_err(|_| SiteError::not_found(name))
     }
 
-    /// The query string for another page of the same list, or with `None` for its first page.
+    /// The query string for another page of the same list, or with `None` for its first page. It
+    /// leaves out the stamp of a long poll.
     pub fn page_query(&self, next: Option<&str>) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
-        query.extend_pairs(self.parameters().filter(|(key, _)| key != "next"));
+        query.extend_pairs(
+            self.parameters()
+                .filter(|(key, _)| key != "next" && key != "after"),
+        );
         query.extend_pairs(next.map(|next| ("next", next))).finish()
     }
 

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::time::Instant;
 
 use askama::Template;
 use axum::extract::Request;
@@ -15,6 +16,7 @@ use super::context::PageContext;
 use super::extract::{PagePath, UserPage};
 use super::form::{Form, UploadedFile, with_final_newline};
 use super::format::DisplayLimits;
+use super::problem::ProblemPath;
 use super::response::{PageResult, form_page, html, redirect};
 use crate::error::{Result, SiteError};
 use crate::model::User;
@@ -93,6 +95,7 @@ impl<'a> EditorForm<'a> {
         mut state: EditorState,
     ) -> Result<Self> {
         let mut languages = context.site.languages().await?;
+        languages.retain(|language| problem.allows_language(&language.id));
         languages.sort_by_key(|language| (language.extensions.is_empty(), language.name.clone()));
         let (available, unavailable): (Vec<_>, _) =
             languages.into_iter().partition(|one| one.available);
@@ -139,11 +142,14 @@ async fn submit_page(
 /// The page, which starts from an earlier submission or trial run if the query names one.
 pub async fn show(
     UserPage(context, user): UserPage,
-    PagePath(slug): PagePath<String>,
+    PagePath(path): PagePath<ProblemPath>,
 ) -> PageResult {
     let site = &context.site;
     let mut state = EditorState::default();
-    let problem = site.problem(context.viewer(), &slug).await?;
+    let problem = path.load(&context).await?;
+    if let Some(response) = path.redirect_into_contest(&context, &problem, "/submit") {
+        return Ok(response);
+    }
     if let Some(id) = context.parse_query("submission")? {
         state = EditorState::of(&site.source(context.viewer(), id).await?.program, None);
     } else if let Some(id) = context.parse_query("task")? {
@@ -206,24 +212,33 @@ fn program_upload(
     })
 }
 
-/// Submits or tries the program, as the button says, and returns the URL of the result.
+/// Submits or tries the program, as the button says, and returns the URL of the result. `arrival`
+/// is when a form that was sent to a contest had arrived.
 async fn start(
     context: &PageContext,
     user: &User,
-    slug: &str,
+    problem: &VisibleProblem,
     upload: ProgramUpload,
     form: &Form,
+    arrival: Option<Instant>,
 ) -> Result<String> {
+    let site = &context.site;
     let input = match form.text("do") {
         "samples" => None,
         "input" => Some(with_final_newline(form.text("input"))),
         "submit" | "" => {
-            let id = context.site.submit(user, slug, upload).await?;
+            let id = match problem.contest.as_ref().zip(arrival) {
+                Some((it, arrival)) => {
+                    (site.submit_to_contest(&it.contest, it.label.as_str(), upload, arrival))
+                        .await?
+                }
+                None => (site.submit(user, problem.summary.slug.as_str(), upload)).await?,
+            };
             return Ok(format!("/submissions/{id}"));
         }
         _ => return Err(SiteError::invalid("the form has no such button")),
     };
-    let id = context.site.try_program(user, slug, upload, input).await?;
+    let id = site.try_program(user, problem, upload, input).await?;
     Ok(format!("/tasks/{id}"))
 }
 
@@ -252,7 +267,7 @@ fn unsent(context: &PageContext, error: SiteError, source: &str) -> PageResult {
 
 pub async fn send(
     context: PageContext,
-    PagePath(slug): PagePath<String>,
+    PagePath(path): PagePath<ProblemPath>,
     request: Request,
 ) -> PageResult {
     let Some(user) = &context.user else {
@@ -261,12 +276,13 @@ pub async fn send(
         return unsent(&context, error, form.unwrap_or_default().text("source"));
     };
     let mut form = Form::read_unverified(request, MAX_BODY_SIZE).await?;
+    let arrival = path.is_in_contest().then(Instant::now);
     let state = EditorState {
         language: form.text("language").into(),
         source: form.text("source").into(),
         input: form.text("input").into(),
     };
-    let problem = match context.site.problem(context.viewer(), &slug).await {
+    let problem = match path.load(&context).await {
         Ok(problem) => problem,
         Err(error) => return unsent(&context, error, &state.source),
     };
@@ -274,7 +290,7 @@ pub async fn send(
     let files = form.take_files("files");
     let action = async {
         let upload = program_upload(&context, &problem, &state, files)?;
-        start(&context, user, &slug, upload, &form).await
+        start(&context, user, &problem, upload, &form, arrival).await
     };
     let started = async {
         form.verify(&context)?;

@@ -5,16 +5,59 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::http::HeaderMap;
+use axum::response::Response;
 use problem::{CheckerKind, Size};
+use serde::Deserialize;
 
 use super::context::PageContext;
 use super::editor::{EditorForm, EditorState};
 use super::extract::PagePath;
 use super::format::{DisplayLimits, Label, subtask_label};
-use super::response::{PageResult, html, page};
-use crate::error::SiteError;
+use super::response::{PageResult, html, page, redirect};
+use crate::error::{Result, SiteError};
 use crate::policy::VisibleProblem;
 use crate::web::files;
+
+/// The path of a problem: its name, or a contest and its label there.
+#[derive(Deserialize)]
+pub struct ProblemPath {
+    contest: Option<String>,
+    #[serde(alias = "label")]
+    slug: String,
+    /// One of the problem's files.
+    #[serde(default)]
+    path: String,
+}
+
+impl ProblemPath {
+    pub fn is_in_contest(&self) -> bool {
+        self.contest.is_some()
+    }
+
+    pub async fn load(&self, context: &PageContext) -> Result<VisibleProblem> {
+        let site = &context.site;
+        match &self.contest {
+            Some(id) => {
+                let contest = site.contest(context.viewer(), id).await?;
+                site.contest_problem(&contest, &self.slug).await
+            }
+            None => site.problem(context.viewer(), &self.slug).await,
+        }
+    }
+
+    /// Sends someone who sees a problem only through a contest to the same page of that contest.
+    pub fn redirect_into_contest(
+        &self,
+        context: &PageContext,
+        problem: &VisibleProblem,
+        page: &str,
+    ) -> Option<Response> {
+        (problem.contest.is_some() && !self.is_in_contest()).then(|| {
+            let address = format!("{}{page}?{}", problem.url(), context.page_query(None));
+            redirect(context, address.trim_end_matches('?'))
+        })
+    }
+}
 
 #[derive(Template)]
 #[template(path = "problem.html")]
@@ -73,8 +116,11 @@ impl ProblemPage<'_> {
 }
 
 /// For a visitor this takes one query, since versions and statements are cached.
-pub async fn show(context: PageContext, PagePath(slug): PagePath<String>) -> PageResult {
-    let problem = context.site.problem(context.viewer(), &slug).await?;
+pub async fn show(context: PageContext, PagePath(path): PagePath<ProblemPath>) -> PageResult {
+    let problem = path.load(&context).await?;
+    if let Some(response) = path.redirect_into_contest(&context, &problem, "") {
+        return Ok(response);
+    }
     let chosen = context.parse_query("statement")?.unwrap_or(0);
     if chosen > 0 && chosen >= problem.metadata().statements.len() {
         return Err(SiteError::not_found("statement").into());
@@ -96,18 +142,18 @@ pub async fn show(context: PageContext, PagePath(slug): PagePath<String>) -> Pag
 
 pub async fn file(
     context: PageContext,
-    PagePath((slug, path)): PagePath<(String, String)>,
+    PagePath(path): PagePath<ProblemPath>,
     headers: HeaderMap,
 ) -> PageResult {
-    let problem = context.site.problem(context.viewer(), &slug).await?;
-    Ok(files::public(&context.site, &problem, &path, &headers).await?)
+    let problem = path.load(&context).await?;
+    Ok(files::public(&context.site, &problem, &path.path, &headers).await?)
 }
 
 pub async fn visualizer(
     context: PageContext,
-    PagePath(slug): PagePath<String>,
+    PagePath(path): PagePath<ProblemPath>,
     headers: HeaderMap,
 ) -> PageResult {
-    let problem = context.site.problem(context.viewer(), &slug).await?;
+    let problem = path.load(&context).await?;
     Ok(files::visualizer(&context.site, &problem, &headers).await?)
 }

@@ -62,6 +62,8 @@ pub struct ResultPanel {
     pub notes: Vec<String>,
     /// The tests so far.
     pub tests: Vec<TestView>,
+    /// Whether the secret tests are withheld, so that a list of tests would mislead.
+    pub has_only_samples: bool,
     /// How many more tests may run.
     pub pending_tests: usize,
     /// How many samples the problem has.
@@ -91,7 +93,7 @@ impl ResultPanel {
 
     /// Enables the replays, if the problem has a visualizer.
     pub fn with_visualizer(mut self, problem: &VisibleProblem) -> Self {
-        let address = |_| format!("/problems/{}/visualizer", problem.summary.slug);
+        let address = |_| format!("{}/visualizer", problem.url());
         self.visualizer = problem.metadata().visualizer.map(address);
         self
     }
@@ -149,6 +151,24 @@ impl ResultPanel {
             _ if is_explained => panel,
             _ => panel.with_message("The reason", &result.message),
         }
+    }
+
+    /// The same without a count of tests, for a result that lists only the samples.
+    pub fn without_secret_tests(mut self, result: &JudgementView) -> Self {
+        if result.deciding_test.is_none() {
+            self.headline.note = match result.verdict {
+                Verdict::Accepted | Verdict::CompileError | Verdict::JudgeError => "",
+                _ => "on a secret test",
+            }
+            .into();
+        }
+        self.has_only_samples = true;
+        self
+    }
+
+    /// Whether every test has its time and memory, which may be withheld for secret ones.
+    fn has_figures(&self) -> bool {
+        (self.tests.iter()).all(|test| test.is_sample || test.time_ms.is_some())
     }
 
     /// Adds a test's details if it is a sample, and returns whether it did.

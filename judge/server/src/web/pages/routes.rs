@@ -25,7 +25,7 @@ fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> 
 }
 
 fn pages() -> Vec<Route> {
-    vec![
+    let mut routes = vec![
         get("/", lists::problems),
         get("/problems", lists::problems),
         get("/problems/{slug}", problem::show),
@@ -45,7 +45,6 @@ fn pages() -> Vec<Route> {
         get("/tasks/{id}", background_job::show),
         get("/tasks/{id}/live", background_job::live),
         get("/tasks/{id}/files/{file}", background_job::file),
-        get("/contests/{contest}/live", contest::heading::live),
         get("/users/{name}", lists::profile),
         get("/ranking", lists::ranking),
         get("/signup", auth::show_sign_up),
@@ -87,6 +86,37 @@ fn pages() -> Vec<Route> {
         post("/admin/problems/{slug}/harden", hardening::start),
         post("/admin/tasks/{id}/tests", hardening::add_tests),
         post("/admin/problems/{slug}/rejudge", admin_problem::rejudge),
+    ];
+    routes.extend(contest_pages());
+    routes
+}
+
+#[rustfmt::skip]
+fn contest_pages() -> Vec<Route> {
+    use contest::{clarifications, heading, overview, reveal, scoreboard, submissions};
+    vec![
+        get("/contests", overview::list),
+        get("/contests/{contest}", overview::show),
+        get("/contests/{contest}/live", heading::live),
+        post("/contests/{contest}/join", overview::join),
+        post("/contests/{contest}/leave", overview::leave),
+        post("/contests/{contest}/start", overview::start),
+        get("/contests/{contest}/problems/{label}", problem::show),
+        get("/contests/{contest}/problems/{label}/files/{*path}", problem::file),
+        get("/contests/{contest}/problems/{label}/visualizer", problem::visualizer),
+        get("/contests/{contest}/problems/{label}/submit", editor::show),
+        post("/contests/{contest}/problems/{label}/submit", editor::send),
+        get("/contests/{contest}/problems/{label}/check", check::show),
+        post("/contests/{contest}/problems/{label}/check", check::send),
+        get("/contests/{contest}/submissions", submissions::show),
+        get("/contests/{contest}/submissions/live", submissions::live),
+        get("/contests/{contest}/clarifications", clarifications::show),
+        post("/contests/{contest}/clarifications", clarifications::ask),
+        get("/contests/{contest}/clarifications/live", clarifications::live),
+        get("/contests/{contest}/scoreboard", scoreboard::show),
+        get("/contests/{contest}/scoreboard/live", scoreboard::live),
+        get("/contests/{contest}/scoreboard.csv", scoreboard::csv),
+        get("/contests/{contest}/reveal", reveal::show),
     ]
 }
 

@@ -4,10 +4,12 @@ use askama::Template;
 use axum::extract::Request;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
+use contest::Span;
 use engine::{Excerpt, ExcerptSize};
 use problem::text::escape_controls;
-use protocol::{ResultId, SubmissionId, SubmittedProgram};
+use protocol::{JobStatus, ResultId, SubmissionId, SubmittedProgram};
 
+use super::contest::{ContestHeading, ContestTab};
 use super::context::PageContext;
 use super::editor::{decoded, editable_text};
 use super::extract::{AdminPage, PagePath, UserPage};
@@ -15,9 +17,9 @@ use super::form::Form;
 use super::format::{Label, WithUnit};
 use super::grade::Graded;
 use super::response::{PageResult, page, redirect};
-use super::result_panel::ResultPanel;
+use super::result_panel::{Headline, ResultPanel};
 use crate::error::{Result, SiteError, blocking};
-use crate::policy::{ResultView, SubmissionView};
+use crate::policy::{ContestSubmissionView, ResultView, SubmissionView, VisibleContest};
 use crate::site::LoadedSource;
 use crate::web::files;
 use crate::web::highlight::highlight;
@@ -36,6 +38,10 @@ struct ResultFragment<'a> {
     /// Whether the viewer may ask for a small failing input.
     can_search: bool,
     view: SubmissionView,
+    /// The contest that it was submitted in, and its entry there.
+    within: Option<(VisibleContest, ContestSubmissionView)>,
+    /// The address of the problem's page, if the viewer may see that.
+    problem_url: Option<String>,
     panel: ResultPanel,
     results: Vec<ResultView>,
     /// The result that the panel shows, if it shows one.
@@ -48,10 +54,19 @@ impl<'a> ResultFragment<'a> {
         let viewer = context.viewer();
         let view = site.submission(viewer, id, after).await?;
         let results = site.results(&view.head).await?;
-        let mut problem = None;
-        if view.head.shows_problem() {
-            problem = Some(site.problem(viewer, view.head.problem.as_str()).await?);
+        let mut within = None;
+        if let Some(slug) = &view.head.contest {
+            let contest = site.contest_if_visible(viewer, slug).await?;
+            within = contest.and_then(|it| it.submission(id).map(|entry| (it, entry)));
         }
+        let mut problem = match &within {
+            _ if !view.head.shows_problem() => None,
+            Some((contest, entry)) if contest.shows_problems() => Some(
+                site.contest_problem(contest, entry.problem.as_str())
+                    .await?,
+            ),
+            _ => Some(site.problem(viewer, view.head.problem.as_str()).await?),
+        };
         let shown = match context.parse_query::<ResultId>("result")? {
             Some(requested) => {
                 let found = results.iter().find(|result| result.id == requested);
@@ -64,12 +79,23 @@ impl<'a> ResultFragment<'a> {
         {
             problem = Some(site.problem_as_of(viewer, current, result.version).await?);
         }
-        let panel = match shown {
-            Some(result) => ResultPanel::judged(&result.result, problem.as_ref()),
+        let has_tests = view.head.lists_secret_tests();
+        let panel = match shown.map(|shown| &shown.result) {
+            Some(result) if has_tests => ResultPanel::judged(result, problem.as_ref()),
+            Some(result) => {
+                ResultPanel::judged(result, problem.as_ref()).without_secret_tests(result)
+            }
+            None if view.head.status == JobStatus::Done => {
+                let note = "This contest shows the result when the jury releases it.";
+                ResultPanel::new(Headline::new("plain", "Received", note))
+            }
             None => {
                 let tests =
                     (problem.as_ref()).map_or(0, |problem| problem.metadata().judging.tests);
-                ResultPanel::pending(view.head.status, &view.live, tests)
+                ResultPanel {
+                    has_only_samples: !has_tests,
+                    ..ResultPanel::pending(view.head.status, &view.live, tests)
+                }
             }
         };
         let current = shown
@@ -77,6 +103,8 @@ impl<'a> ResultFragment<'a> {
             .map(|result| &result.result);
         Ok(Self {
             context,
+            problem_url: problem.as_ref().map(|problem| problem.url()),
+            within,
             can_search: view.head.require_failing_input(current).is_ok()
                 && problem.is_some_and(|problem| problem.require_generators().is_ok()),
             shown: shown.map(|result| result.id),
@@ -84,6 +112,20 @@ impl<'a> ResultFragment<'a> {
             panel,
             results,
         })
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.shown.is_none() && self.view.head.status != JobStatus::Done
+    }
+
+    /// The address of the editor. A published contest's submission is edited for practice.
+    fn editor_url(&self) -> String {
+        let head = &self.view.head;
+        let is_competing = (self.within.as_ref()).is_some_and(|(it, _)| it.is_competing());
+        match &self.problem_url {
+            Some(url) if head.is_withheld || is_competing => format!("{url}/submit"),
+            _ => format!("/problems/{}/submit", head.problem),
+        }
     }
 
     fn result(&self) -> Option<&ResultView> {

@@ -86,7 +86,7 @@ pub struct ContestHeading {
     open_questions: usize,
 }
 
-fn short_hash(text: &str) -> String {
+pub(super) fn short_hash(text: &str) -> String {
     Digest::of(text.as_bytes()).to_string()[..16].to_owned()
 }
 

@@ -1,6 +1,11 @@
 //! The pages of a contest's participants and visitors.
 
+pub mod clarifications;
 pub mod heading;
+pub mod overview;
+pub mod reveal;
+pub mod scoreboard;
+pub mod submissions;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
