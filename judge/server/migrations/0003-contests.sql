@@ -6,6 +6,7 @@ CREATE TABLE contests (
     last_event BIGINT NOT NULL DEFAULT 0,
     -- When the contest next starts, freezes or ends, which is then added to the log.
     next_transition BIGINT,
+    ended BIGINT NOT NULL DEFAULT 0,
     frozen BIGINT NOT NULL DEFAULT 0,
     published BIGINT NOT NULL DEFAULT 0
 );

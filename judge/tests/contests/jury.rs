@@ -84,7 +84,15 @@ fn a_rejudge_counts_only_once_it_is_applied(app: &ContestSite) {
     judy.call("POST", &format!("{REJUDGE}/2"), Null).json(204);
     assert_eq!(ann.cup_board(""), ["1 bob +1", "2 ann +2"]);
     assert_eq!(judy.get("/contests/cup/jury")["unfinished"]["unjudged"], 1);
+    app.worker.judge(&["JE"]);
+    assert_eq!(
+        judy.get("/contests/cup/jury")["unfinished"]["judge_errors"],
+        1
+    );
+    judy.call("POST", REJUDGE, json!({ "verdict": "JE" }))
+        .json(201);
     app.worker.judge(&["WA"]);
+    judy.call("POST", &format!("{REJUDGE}/3"), Null).json(204);
     assert_eq!(ann.cup_board(""), ["1 bob +1", "2 ann -2"]);
     for path in [&path, &missed] {
         let view = ann.get(path);
@@ -102,7 +110,7 @@ fn a_rejudge_counts_only_once_it_is_applied(app: &ContestSite) {
     judy.call("POST", REJUDGE, json!({ "team": "2" })).json(201);
     app.worker.judge(&["JE"]);
     assert_eq!(judy.get(REJUDGE)["failed"], json!(["2"]));
-    judy.call("POST", &format!("{REJUDGE}/3"), Null).json(204);
+    judy.call("POST", &format!("{REJUDGE}/4"), Null).json(204);
     assert_eq!(ann.cup_board("")[0], "1 bob +1");
     assert_eq!(bob.get("/submissions/2")["verdict"], "AC");
 }

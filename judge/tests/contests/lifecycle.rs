@@ -13,6 +13,9 @@ crate::on_both!(
     finalizing_waits_for_all_that_is_open,
     wrong_settings_change_nothing,
     deleting_loses_nothing_unasked,
+    a_postponed_contest_starts_afresh,
+    an_ended_contest_gives_way_to_a_later_one,
+    a_contestant_cannot_practise_a_visible_problem,
 );
 
 fn change_other(app: &ContestSite, title: &str) {
@@ -271,4 +274,44 @@ fn deleting_loses_nothing_unasked(app: &ContestSite) {
     assert_eq!(column(&ann.get("/problems"), "id"), json!(["other", "sum"]));
     app.add_contest(json!({}));
     assert_eq!(ann.cup_board(""), [""; 0]);
+}
+
+fn a_postponed_contest_starts_afresh(app: &ContestSite) {
+    app.add_contest(json!({ "start": from_now(-7200), "freeze": "10m" }));
+    app.admin.submit_to_cup("A");
+    let view = app.configure(json!({ "start": from_now(600), "problems": ["other"] }));
+    assert_eq!([&view["phase"], &view["freeze"]], ["upcoming", "10m"]);
+    change_other(app, "Corrected");
+    app.step("start");
+    assert_eq!(app.visitor.get("/contests/cup/problems/A")["version"], 2);
+}
+
+fn an_ended_contest_gives_way_to_a_later_one(app: &ContestSite) {
+    app.add_contest(json!({}));
+    let ann = app.contestant("ann");
+    app.end();
+    app.add_contest(json!({ "id": "next", "problems": ["other"], "start": null }));
+    for path in ["/problems/other", "/contests/cup/problems/B"] {
+        assert_eq!(ann.call("GET", path, Null).status, 404, "{path}");
+    }
+    let program = json!({ "problem": "B", "language": "c", "source": "int main;" });
+    assert_eq!(
+        ann.call("POST", "/contests/cup/submissions", program)
+            .status,
+        404
+    );
+    // A submission that is too late does not hold the results up.
+    ann.submit_to_cup("A");
+    app.step("finalize");
+}
+
+fn a_contestant_cannot_practise_a_visible_problem(app: &ContestSite) {
+    app.add_contest(json!({ "hide_problems": false }));
+    let ann = app.contestant("ann");
+    let program = json!({ "problem": "sum", "language": "c", "source": "int main;" });
+    ann.call("POST", "/submissions", program)
+        .assert_error(409, "submit it there");
+    app.user("bob").submit("sum", "c", "int main;");
+    app.end();
+    ann.submit("sum", "c", "int main;");
 }

@@ -17,6 +17,8 @@ use super::{Disclosure, DisclosureOverrides, Timestamp};
 pub struct ProblemVisibility {
     pub id: ProblemId,
     pub hidden: bool,
+    /// Whether a contest that has not ended has the problem.
+    pub awaited: bool,
     /// The current version. A problem has none until its first package is prepared.
     pub current_version: Option<VersionId>,
     pub login_required: bool,

@@ -1,7 +1,7 @@
 //! The rules themselves: from a viewer and a record to what the viewer gets of it.
 
 use contest::TestFeedback;
-use protocol::{JobKind, ProblemId, ProblemKind, Slug, UserId};
+use protocol::{JobKind, ProblemKind, Slug, UserId};
 
 use super::VisibleContest;
 use crate::error::{Result, SiteError};
@@ -76,7 +76,7 @@ impl<'a> Viewer<'a> {
     }
 
     fn sees_problem(self, problem: ProblemVisibility) -> bool {
-        let is_open = !problem.hidden || self.contest.is_some_and(|it| it.opens(problem.id));
+        let is_open = !problem.hidden || self.contest.is_some_and(|it| it.opens(problem));
         self.is_admin() || (is_open && problem.current_version.is_some())
     }
 
@@ -325,14 +325,14 @@ impl Restricted<SubmissionRecord> {
 }
 
 impl Restricted<ProblemRecord> {
-    pub fn hidden_problem(&self) -> Option<ProblemId> {
-        self.0.visibility.hidden.then_some(self.0.id)
+    pub fn visibility(&self) -> ProblemVisibility {
+        self.0.visibility
     }
 }
 
 impl Restricted<BackgroundJobRecord> {
-    pub fn hidden_problem(&self) -> Option<ProblemId> {
-        self.0.visibility.hidden.then_some(self.0.visibility.id)
+    pub fn visibility(&self) -> ProblemVisibility {
+        self.0.visibility
     }
 }
 

@@ -237,7 +237,7 @@ impl Site {
         let read = || async move {
             let record = self.store.background_job(id).await?;
             let contest = self
-                .contest_showing(user.into(), record.hidden_problem())
+                .contest_showing(user.into(), record.visibility())
                 .await?;
             let viewer = Viewer::from(user).within(contest.as_ref());
             BackgroundJobView::new(viewer, record, &self.worker_languages().await?)

@@ -95,13 +95,11 @@ impl Site {
         found.ok_or_else(|| SiteError::not_found("problem"))
     }
 
-    /// A problem with its current version. A hidden one may be seen through a contest, and then has
-    /// the version and the rules of that.
+    /// A problem with its current version. If the viewer sees it only through a contest, or is
+    /// competing on it, it has the version and the rules of that contest.
     pub async fn problem(&self, viewer: Viewer<'_>, slug: &str) -> Result<VisibleProblem> {
         let record = self.store.problem(viewer.scope(), slug).await?;
-        let contest = self
-            .contest_showing(viewer, record.hidden_problem())
-            .await?;
+        let contest = self.contest_showing(viewer, record.visibility()).await?;
         let viewer = viewer.within(contest.as_ref());
         self.with_version(viewer, ProblemSummary::new(viewer, record)?)
             .await

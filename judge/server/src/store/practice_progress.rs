@@ -89,8 +89,9 @@ impl ProgressKey {
     }
 }
 
-/// Lets a contest's submissions count for practice.
-pub(super) async fn add_contest(tx: &mut Connection, contest: ContestId) -> Result<()> {
+/// Lets a contest's submissions count for practice. For the order of locks, the rest of that is in
+/// [`add_contest_totals`].
+pub(super) async fn add_contest_standings(tx: &mut Connection, contest: ContestId) -> Result<()> {
     let own = "FROM submissions WHERE contest_id = $1";
     for sql in [
         "UPDATE submissions SET withheld = 0 WHERE contest_id = $1".to_owned(),
@@ -106,6 +107,15 @@ pub(super) async fn add_contest(tx: &mut Connection, contest: ContestId) -> Resu
                     AND perfect = 1 AND withheld = 0 ORDER BY id LIMIT 1)
             WHERE (user_id, problem_id) IN (SELECT user_id, problem_id {own} AND perfect = 1)"
         ),
+    ] {
+        tx.execute(&sql, args![contest]).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn add_contest_totals(tx: &mut Connection, contest: ContestId) -> Result<()> {
+    let own = "FROM submissions WHERE contest_id = $1";
+    for sql in [
         recount_sql(&format!("id IN (SELECT user_id {own})")),
         format!(
             "INSERT INTO tallies (problem_id, shard, submitted, accepted)

@@ -43,6 +43,7 @@ impl FromRow for ProblemVisibility {
         Ok(Self {
             id: column(row, "visible_problem")?,
             hidden: column(row, "hidden")?,
+            awaited: column(row, "awaited")?,
             current_version: column(row, "current_version")?,
             login_required: column(row, "login_required")?,
             overrides,
@@ -57,7 +58,9 @@ from_row!(ProblemRecord { id, slug, title, source, submissions, accepted, attemp
 pub(super) fn visibility_columns() -> String {
     format!(
         "p.id AS visible_problem, p.hidden, p.version_id AS current_version, p.login_required, p.disclosure,
-        {SITE_SETTINGS} AS site_settings"
+        {SITE_SETTINGS} AS site_settings,
+        CAST(EXISTS (SELECT 1 FROM contest_problems cp JOIN contests c ON c.id = cp.contest_id
+            WHERE cp.problem_id = p.id AND c.ended = 0) AS INTEGER) AS awaited"
     )
 }
 

@@ -11,7 +11,7 @@ use super::connection::Connection;
 use super::contests::{self, ContestJob};
 use super::practice_progress::ProgressKey;
 use super::queue::lease_lost;
-use super::sources::{ROW_BYTES, add_to_storage};
+use super::sources::ROW_BYTES;
 use super::sql::{args, from_row};
 use super::{JobSubject, Notification, Store};
 use crate::error::{Result, SiteError};
@@ -189,11 +189,13 @@ impl Store {
             self.notifier.send(Notification::Queued);
         }
         // What a program prints is stored too. This comes after the commit, for the order of locks.
-        if let Some(author) = job
-            .owner
-            .filter(|_| verdict.is_some() && text_bytes > ROW_BYTES)
+        if let JobSubject::Submission(id) = job.subject
+            && job.owner.is_some()
+            && text_bytes > ROW_BYTES
         {
-            let _ = add_to_storage(&mut self.writer(), author, text_bytes).await;
+            let sql = "UPDATE storage SET bytes = bytes + $2
+                WHERE user_id = (SELECT user_id FROM submissions WHERE id = $1)";
+            let _ = self.writer().execute(sql, args![id, text_bytes]).await;
         }
         Ok(verdict.filter(|_| job.contest.is_none()))
     }

@@ -77,7 +77,8 @@ impl Store {
         let served: Option<i64> = tx.optional(sql, args![demoted, job.owner]).await?;
         let delay = served.map_or(0, |turn| turn + 1 - job.turn);
         // Rejudges may be a million, and have no other owner to take turns with.
-        if job.priority != Priority::Rejudge {
+        let is_preview = job.owner == SYSTEM_OWNER && job.priority.is_contest();
+        if job.priority != Priority::Rejudge && !is_preview {
             let sql = "UPDATE jobs SET priority = $3, turn = turn + $4 WHERE owner = $1 AND priority = $2";
             tx.execute(sql, args![job.owner, job.priority, demoted, delay])
                 .await?;

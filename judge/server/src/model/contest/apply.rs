@@ -8,7 +8,7 @@ use protocol::{ProblemId, SubmissionId, TeamId, UserId};
 
 use super::state::position;
 use super::{
-    Contest, ContestProblem, ContestResult, ContestSubmission, Event, LogEntry, Person, Pin,
+    Contest, ContestProblem, ContestResult, ContestSubmission, Event, LogEntry, Person, Phase, Pin,
     Rejudge, Team, TeamChange,
 };
 
@@ -18,7 +18,12 @@ impl Contest {
         match entry.event {
             Event::Configured {
                 settings, problems, ..
-            } => self.configure(*settings, &problems),
+            } => {
+                self.configure(*settings, &problems);
+                if self.phase(entry.time) == Phase::Upcoming {
+                    self.forget_start();
+                }
+            }
             Event::Pinned(pin) => self.pin(pin),
             Event::Transition => {}
             Event::Thawed => self.thawed_at = Some(entry.time),
@@ -30,6 +35,11 @@ impl Contest {
             Event::TeamAdded(team) => {
                 let members = team.members.iter().map(|member| (member.id, team.id));
                 Arc::make_mut(&mut self.memberships).extend(members);
+                if let Some(founder) = team.members.first() {
+                    *Arc::make_mut(&mut self.teams_founded)
+                        .entry(founder.id)
+                        .or_default() += 1;
+                }
                 Arc::make_mut(&mut self.teams).push(team.into());
             }
             Event::TeamChanged { team, change, .. } => self.change_team(team, change),
@@ -110,7 +120,16 @@ impl Contest {
         let Some(rejudge) = self.rejudge.take() else {
             return;
         };
-        rejudge.pins.iter().for_each(|&pin| self.pin(pin));
+        for &pin in &rejudge.pins {
+            self.pin(pin);
+            for submission in self
+                .submissions
+                .iter_mut()
+                .filter(|it| it.problem == pin.problem)
+            {
+                Arc::make_mut(submission).is_outdated = true;
+            }
+        }
         for (&id, result) in &rejudge.results {
             if let Some(result) = result {
                 self.set_result(id, result.clone());
@@ -132,6 +151,20 @@ impl Contest {
         self.revision += 1;
     }
 
+    /// Lets a contest that was postponed start afresh.
+    fn forget_start(&mut self) {
+        self.thawed_at = None;
+        self.problems
+            .iter_mut()
+            .for_each(|problem| problem.version = None);
+        for team in Arc::make_mut(&mut self.teams)
+            .iter_mut()
+            .filter(|it| it.started_at.is_some())
+        {
+            Arc::make_mut(team).started_at = None;
+        }
+    }
+
     fn pin(&mut self, pin: Pin) {
         if let Some(problem) = self.problems.iter_mut().find(|it| it.id == pin.problem) {
             problem.version = Some(pin.version);
@@ -144,6 +177,7 @@ impl Contest {
             submission.is_requeued = false;
             if submission.result.is_none() || result.attempt.verdict != Verdict::JudgeError {
                 submission.result = Some(result);
+                submission.is_outdated = false;
             }
         });
     }
@@ -172,6 +206,9 @@ impl Contest {
             self.set_members(id, members);
         }
         self.update_team(id, |team| {
+            team.has_ruling |= change.is_guest.is_some()
+                || change.is_disqualified.is_some()
+                || change.adjustment.is_some();
             team.name = change.name.unwrap_or_else(|| team.name.clone());
             team.is_guest = change.is_guest.unwrap_or(team.is_guest);
             team.is_disqualified = change.is_disqualified.unwrap_or(team.is_disqualified);

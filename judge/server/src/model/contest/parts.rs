@@ -60,6 +60,9 @@ pub struct Team {
     pub is_virtual: bool,
     pub is_disqualified: bool,
     pub is_removed: bool,
+    /// Whether the jury has changed how the team is ranked.
+    #[serde(skip)]
+    pub has_ruling: bool,
     /// When the team pressed Start, for a window or a virtual participation.
     pub started_at: Option<Timestamp>,
     pub extra_time: Span,
@@ -77,6 +80,7 @@ impl Team {
             is_virtual: false,
             is_disqualified: false,
             is_removed: false,
+            has_ruling: false,
             started_at: None,
             extra_time: Span::ZERO,
             adjustment: Adjustment::default(),
@@ -118,6 +122,9 @@ pub struct ContestSubmission {
     /// Whether a job will replace the result, which stands until then.
     #[serde(skip)]
     pub is_requeued: bool,
+    /// Whether the result is from a version that is no longer the pinned one.
+    #[serde(skip)]
+    pub is_outdated: bool,
 }
 
 impl ContestSubmission {

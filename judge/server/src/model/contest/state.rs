@@ -62,6 +62,8 @@ pub struct Contest {
     pub teams: Arc<Vec<Arc<Team>>>,
     /// Each user's latest team.
     pub(super) memberships: Arc<HashMap<UserId, TeamId>>,
+    /// How many teams each user has been the first member of.
+    pub teams_founded: Arc<HashMap<UserId, u32>>,
     /// In the order of their IDs.
     pub submissions: Vec<Arc<ContestSubmission>>,
     pub clarifications: Arc<Vec<Clarification>>,
@@ -91,6 +93,7 @@ impl Contest {
             jury: Vec::new(),
             teams: Arc::default(),
             memberships: Arc::default(),
+            teams_founded: Arc::default(),
             submissions: Vec::new(),
             clarifications: Arc::default(),
             delivered_balloons: Arc::default(),
@@ -187,17 +190,26 @@ impl Contest {
         period.is_some_and(|period| submission.time >= period.end)
     }
 
+    /// Only submissions that count are looked at, so late ones cannot hold the results up.
     pub fn unfinished(&self) -> Unfinished {
-        let submissions = || self.submissions.iter().filter(|it| !it.is_ignored);
-        let results = submissions().filter_map(|it| it.attempt());
+        let counts = |it: &ContestSubmission| {
+            let team = it.team.and_then(|team| self.team(team));
+            team.is_some_and(Team::is_listed) && !it.is_ignored && !self.is_too_late(it)
+        };
+        let submissions = self.submissions.iter().filter(|it| counts(it));
+        let (unjudged, judged): (Vec<_>, Vec<_>) =
+            submissions.partition(|it| it.result.is_none() || it.is_requeued);
+        // A submission that is judged and still outdated got JE on the pinned version.
+        let has_failed = |it: &ContestSubmission| {
+            it.is_outdated
+                || it
+                    .attempt()
+                    .is_some_and(|it| it.verdict == Verdict::JudgeError)
+        };
         let questions = self.clarifications.iter();
         Unfinished {
-            unjudged: submissions()
-                .filter(|it| it.result.is_none() || it.is_requeued)
-                .count(),
-            judge_errors: results
-                .filter(|it| it.verdict == Verdict::JudgeError)
-                .count(),
+            unjudged: unjudged.len(),
+            judge_errors: judged.iter().filter(|it| has_failed(it)).count(),
             questions: questions.filter(|it| it.is_open_question()).count(),
             rejudge: self.rejudge.is_some(),
         }

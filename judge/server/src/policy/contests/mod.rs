@@ -19,7 +19,9 @@ pub use submissions::{ContestSubmissionFilter, ContestSubmissionView};
 
 use super::access::{Restricted, Viewer};
 use crate::error::{Result, SiteError};
-use crate::model::{Contest, ContestProblem, ContestSnapshot, Phase, Team, Timestamp, User};
+use crate::model::{
+    Contest, ContestProblem, ContestSnapshot, Phase, ProblemVisibility, Team, Timestamp, User,
+};
 
 /// Each role includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +70,11 @@ impl VisibleContest {
 
     pub fn slug(&self) -> &Slug {
         &self.state().slug
+    }
+
+    /// For the store alone. Its changes would tell when a frozen submission was judged.
+    pub(crate) fn last_event(&self) -> u64 {
+        self.state().last_event
     }
 
     pub fn title(&self) -> &str {
@@ -157,12 +164,17 @@ impl VisibleContest {
         self.is_jury() || is_public || self.started_period().is_some()
     }
 
-    /// Whether the contest shows a problem that practice does not. Once published it shows none,
-    /// since a later contest may be hiding it.
-    pub(super) fn opens(&self, problem: ProblemId) -> bool {
-        self.phase() < Phase::Published
-            && self.shows_problems()
-            && self.state().problem(problem).is_some()
+    /// Whether the contest shows a problem that practice does not. Once it is over, it gives way to
+    /// a later contest with the same problem.
+    pub(super) fn opens(&self, problem: ProblemVisibility) -> bool {
+        let gives_way = problem.awaited && !self.is_jury() && self.state().is_over(self.now());
+        self.phase() < Phase::Published && !gives_way && self.problem_by_id(problem.id).is_some()
+    }
+
+    /// Whether the clock of the viewer's team is running.
+    pub fn is_competing(&self) -> bool {
+        self.started_period()
+            .is_some_and(|period| period.contains(self.now()))
     }
 
     /// Before the start, no label is known to exist.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
+use tokio::sync::Semaphore;
 
 use crate::error::{Result, blocking};
 use crate::policy::{BalloonView, Board, BoardKey, BoardQuery, Jury, VisibleContest};
@@ -11,6 +12,8 @@ use crate::site::Site;
 
 /// Roughly how many bytes each cache holds.
 const MAX_CACHE_BYTES: u64 = 24 << 20;
+
+static EARLIER_BOARDS: Semaphore = Semaphore::const_new(1);
 
 #[derive(Clone)]
 struct ByteSize;
@@ -47,6 +50,11 @@ impl BoardCaches {
 impl Site {
     pub async fn board(&self, contest: &VisibleContest, query: BoardQuery) -> Result<Arc<Board>> {
         let compute = async {
+            // Anyone can ask for endless earlier boards, which must not delay the live ones.
+            let _permit = match query.at {
+                Some(_) => Some(EARLIER_BOARDS.acquire().await),
+                None => None,
+            };
             let contest = contest.clone();
             blocking(move || Arc::new(contest.board(query))).await
         };

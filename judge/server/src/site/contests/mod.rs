@@ -12,7 +12,7 @@ mod teams;
 
 use std::time::{Duration, Instant};
 
-use protocol::{ContestId, ProblemId, Slug};
+use protocol::{ContestId, Slug};
 
 pub use boards::BoardCaches;
 pub use clarifications::{NewAnswer, NewQuestion};
@@ -26,7 +26,7 @@ pub use teams::{JoinRequest, NewTeam, TeamUpdate};
 
 use super::{PAGE_SIZE, Site, parse_cursor};
 use crate::error::{Result, SiteError};
-use crate::model::{Contest, Event, Page, Timestamp};
+use crate::model::{Contest, Event, Page, ProblemVisibility, Timestamp};
 use crate::policy::{AuditEntry, ContestSummary, ContestView, Jury, Viewer, VisibleContest};
 
 /// Watchers read a contest at these intervals, all at once, and so share one query. Unlike
@@ -130,23 +130,27 @@ impl Site {
         Ok(contest.view(&records.await?))
     }
 
-    /// The contest through which a viewer sees a problem that is hidden from practice.
+    /// The contest in which a viewer is competing on a problem, or else through which they see one
+    /// that is hidden from practice. A submission to practice would otherwise not count for it.
     pub(super) async fn contest_showing(
         &self,
         viewer: Viewer<'_>,
-        hidden: Option<ProblemId>,
+        problem: ProblemVisibility,
     ) -> Result<Option<VisibleContest>> {
-        let Some(problem) = hidden.filter(|_| !viewer.is_admin()) else {
+        let may_compete = problem.awaited && viewer.scope().user().is_some();
+        if viewer.is_admin() || !(problem.hidden || may_compete) {
             return Ok(None);
-        };
+        }
         let mut showing = Vec::new();
-        for slug in self.store.unpublished_contests_with(problem).await? {
+        for slug in self.store.unpublished_contests_with(problem.id).await? {
             showing.extend(self.contest_if_visible(viewer, &slug).await?);
         }
-        showing.retain(|contest| contest.problem_by_id(problem).is_some());
+        showing.retain(|it| {
+            it.problem_by_id(problem.id).is_some() && (problem.hidden || it.is_competing())
+        });
         Ok(showing
             .into_iter()
-            .min_by_key(|it| it.submitting_team().is_err()))
+            .min_by_key(|it| (!it.is_competing(), !it.is_jury(), it.phase())))
     }
 
     pub async fn contest_if_visible(

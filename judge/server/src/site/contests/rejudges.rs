@@ -39,7 +39,9 @@ impl RejudgeRequest {
     fn matches(&self, submission: &ContestSubmission) -> bool {
         (self.submissions.is_empty() || self.submissions.contains(&submission.id))
             && (self.team.is_none() || submission.team == self.team)
-            && (self.verdict.is_none() || submission.attempt().map(|it| it.verdict) == self.verdict)
+            && (self.verdict.is_none()
+                || submission.attempt().map(|it| it.verdict) == self.verdict
+                || (submission.is_outdated && self.verdict == Some(Verdict::JudgeError)))
             && self
                 .language
                 .as_ref()

@@ -74,25 +74,20 @@ pub(super) fn reconfigure(
     {
         require_not_finalized(contest)?;
     }
-    let mut by_teams = contest.submissions.iter().filter(|it| it.team.is_some());
+    let by_teams = || contest.submissions.iter().filter(|it| it.team.is_some());
     if let Some(problem) = (contest.problems.iter())
         .filter(|problem| !problems.contains(&problem.id))
-        .find(|problem| {
-            contest
-                .submissions
-                .iter()
-                .any(|it| it.problem == problem.id)
-        })
+        .find(|problem| by_teams().any(|it| it.problem == problem.id))
     {
         return conflict(format!(
             "problem {} has submissions, so it has to stay",
             problem.label
         ));
     }
-    if by_teams.any(|it| settings.start.is_none_or(|start| it.time < start)) {
+    if by_teams().any(|it| settings.start.is_none_or(|start| it.time < start)) {
         return conflict("teams have submitted before that start");
     }
-    let has_started = contest.phase(now) > Phase::Upcoming && !contest.submissions.is_empty();
+    let has_started = contest.phase(now) > Phase::Upcoming && by_teams().next().is_some();
     if has_started && settings.window.is_some() != contest.settings.window.is_some() {
         return conflict("a window cannot be added or removed once there are submissions");
     }
@@ -112,6 +107,7 @@ pub(super) fn reconfigure(
 pub(super) fn keep_freeze(contest: &Contest, settings: &mut Settings, now: Timestamp) {
     if let Some(frozen) = contest.frozen_since(now)
         && let Some(schedule) = settings.schedule()
+        && schedule.start <= frozen
         && (schedule.freeze > Some(frozen) || settings.freeze > Some(settings.duration))
     {
         settings.freeze = Some(schedule.end.since(frozen).min(settings.duration));

@@ -55,6 +55,7 @@ impl Site {
             author: user.into(),
             team: team.map(|team| team.id),
             time,
+            validated_at: contest.last_event(),
             owner: team
                 .and_then(|team| team.members.first())
                 .map_or(user.id, |first| first.id),

@@ -18,6 +18,7 @@ const MAX_NAME_CHARS: usize = 100;
 const MAX_MEMBERS: usize = 100;
 /// Every board holds all teams, and the log every change of mind.
 const MAX_TEAMS: usize = 50_000;
+const MAX_TEAMS_PER_FOUNDER: u32 = 20;
 const MAX_JOINS_PER_MINUTE: u32 = 10;
 
 /// How the caller joins a contest. All of it may be left out.
@@ -94,6 +95,16 @@ fn new_team(contest: &Contest, name: String, members: Vec<Person>) -> Result<Tea
     Ok(Team::new(contest.next_team_id(), name, members))
 }
 
+/// A team that a user makes by joining, or by starting virtually.
+fn own_team(contest: &Contest, founder: Person) -> Result<Team> {
+    if contest.teams_founded.get(&founder.id) >= Some(&MAX_TEAMS_PER_FOUNDER) {
+        return conflict(format!(
+            "you have entered this contest {MAX_TEAMS_PER_FOUNDER} times already"
+        ));
+    }
+    new_team(contest, founder.name.to_string(), vec![founder])
+}
+
 fn has_submitted(contest: &Contest, team: TeamId) -> bool {
     contest.submissions.iter().any(|it| it.team == Some(team))
 }
@@ -140,7 +151,7 @@ fn join(
     if settings.registration == Registration::Code && !is_right {
         return Err(SiteError::Forbidden("the contest's code is wrong"));
     }
-    let mut team = new_team(contest, person.name.to_string(), vec![person])?;
+    let mut team = own_team(contest, person)?;
     team.is_guest = request.guest;
     if let Some(name) = non_blank(request.team.as_deref()) {
         if settings.team_size.get() == 1 {
@@ -171,7 +182,7 @@ fn start(contest: &Contest, now: Timestamp, person: Person) -> Result<Vec<Event>
         (Phase::Published, _) => Ok(vec![Event::TeamAdded(Team {
             is_virtual: true,
             started_at: Some(now),
-            ..new_team(contest, person.name.to_string(), vec![person])?
+            ..own_team(contest, person)?
         })]),
         (Phase::Upcoming, _) => conflict("the contest has not started"),
         (Phase::Running, None) => Err(SiteError::Forbidden("join the contest first")),
@@ -195,9 +206,7 @@ fn leave(contest: &Contest, person: &Person) -> Result<Vec<Event>> {
     }
     require_not_finalized(contest)?;
     // Leaving and joining again would give a second window, or undo a ruling.
-    let is_untouched = team.started_at.is_none()
-        && !team.is_disqualified
-        && team.adjustment == Adjustment::default();
+    let is_untouched = team.started_at.is_none() && !team.has_ruling;
     if contest.settings.registration == Registration::Closed
         || !is_untouched
         || has_submitted(contest, team.id)

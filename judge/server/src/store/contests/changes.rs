@@ -27,8 +27,9 @@ async fn record(
         (Event::Configured { .. }, _) => problems::update(tx, contest).await,
         (Event::Pinned(pin), _) => problems::pin(tx, contest.id, pin).await,
         (Event::Published, _) => {
-            practice_progress::add_contest(tx, contest.id).await?;
-            problems::publish(tx, contest).await
+            practice_progress::add_contest_standings(tx, contest.id).await?;
+            problems::publish(tx, contest).await?;
+            practice_progress::add_contest_totals(tx, contest.id).await
         }
         (Event::RejudgeStarted { .. }, _) => rejudges::start(tx, contest).await,
         (Event::RejudgeApplied { requeued }, Some(rejudge)) => {
@@ -46,14 +47,16 @@ async fn finish(tx: &mut Connection, contest: &mut Contest, now: Timestamp) -> R
             record(tx, contest, None, Event::Pinned(pin)).await?;
         }
     }
-    let sql = "UPDATE contests SET settings = $2, next_transition = $3, frozen = $4, published = $5
-        WHERE id = $1";
+    let sql =
+        "UPDATE contests SET settings = $2, next_transition = $3, frozen = $4, published = $5,
+        ended = $6         WHERE id = $1";
     let args = args![
         contest.id,
         &contest.settings,
         contest.next_transition(now),
         contest.frozen_since(now).is_some(),
-        contest.published_at.is_some()
+        contest.published_at.is_some(),
+        contest.phase(now) >= Phase::Ended
     ];
     tx.execute(sql, args).await
 }

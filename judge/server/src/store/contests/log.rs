@@ -67,7 +67,11 @@ pub(super) async fn append(
     })
 }
 
-async fn entries(connection: &mut Connection, id: ContestId, after: u64) -> Result<Vec<LogEntry>> {
+pub(super) async fn entries(
+    connection: &mut Connection,
+    id: ContestId,
+    after: u64,
+) -> Result<Vec<LogEntry>> {
     let sql = format!(
         "SELECT {COLUMNS} FROM contest_events WHERE contest_id = $1 AND number > $2
         ORDER BY number LIMIT $3"

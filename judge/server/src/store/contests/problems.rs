@@ -10,9 +10,9 @@ use crate::store::sql::{args, from_row};
 
 from_row!(Pin { problem, version });
 
-/// Locks a problem, and returns whether it is hidden.
+/// Locks a problem, but not against submissions, and returns whether it is hidden.
 async fn lock(tx: &mut Connection, problem: ProblemId) -> Result<bool> {
-    let sql = "SELECT hidden FROM problems WHERE id = $1 {lock}";
+    let sql = "UPDATE problems SET hidden = hidden WHERE id = $1 RETURNING hidden";
     let hidden = tx.optional(sql, args![problem]).await?;
     hidden.ok_or_else(|| SiteError::not_found("problem"))
 }
@@ -62,7 +62,19 @@ pub(super) async fn remove_all(tx: &mut Connection, contest: ContestId) -> Resul
 pub(super) async fn update(tx: &mut Connection, contest: &Contest) -> Result<()> {
     let mut ids: Vec<_> = contest.problems.iter().map(|problem| problem.id).collect();
     ids.sort();
+    // All problems are locked before the first change to one locks the users.
+    for &problem in &ids {
+        lock(tx, problem).await?;
+    }
     retain(tx, contest.id, &ids).await?;
+    if contest
+        .problems
+        .iter()
+        .all(|problem| problem.version.is_none())
+    {
+        let sql = "UPDATE contest_problems SET version_id = NULL WHERE contest_id = $1";
+        tx.execute(sql, args![contest.id]).await?;
+    }
     for problem in ids {
         let sql = "INSERT INTO contest_problems (contest_id, problem_id) VALUES ($1, $2) ON CONFLICT DO NOTHING";
         tx.execute(sql, args![contest.id, problem]).await?;

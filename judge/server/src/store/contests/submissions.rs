@@ -7,7 +7,7 @@ use sqlx::any::AnyRow;
 use super::log;
 use crate::error::{Result, SiteError};
 use crate::model::{
-    ContestResult, ContestSubmission, Event, Person, Timestamp, Version, attempt_result,
+    ContestResult, ContestSubmission, Event, LogEntry, Person, Timestamp, Version, attempt_result,
     failed_in_public,
 };
 use crate::store::connection::Connection;
@@ -25,6 +25,8 @@ pub struct ContestEntry {
     /// The user whose turns in the queue the whole team shares.
     pub owner: UserId,
     pub priority: Priority,
+    /// The last event that was known when the submission was found to be allowed.
+    pub validated_at: u64,
 }
 
 /// What the contest says about a new submission, while it is locked.
@@ -42,6 +44,22 @@ impl ContestEntry {
         version: VersionId,
     ) -> Result<Admission> {
         let is_withheld = !log::lock(tx, self.contest).await?.published;
+        let interferes = |entry: &LogEntry| match &entry.event {
+            Event::Finalized => true,
+            Event::TeamRemoved(team) => self.team == Some(*team),
+            Event::TeamChanged { team, change, .. } => {
+                self.team == Some(*team) && change.members.is_some()
+            }
+            _ => false,
+        };
+        if log::entries(tx, self.contest, self.validated_at)
+            .await?
+            .iter()
+            .any(interferes)
+        {
+            let message = "the contest or your team has just changed; submit again";
+            return Err(SiteError::Conflict(message.into()));
+        }
         let sql =
             "SELECT version_id FROM contest_problems WHERE contest_id = $1 AND problem_id = $2";
         let pinned = tx.optional(sql, args![self.contest, problem]).await?;
@@ -73,6 +91,7 @@ impl ContestEntry {
             result: None,
             is_ignored: false,
             is_requeued: false,
+            is_outdated: false,
         });
         log::append(tx, self.contest, None, event).await.map(drop)
     }
