@@ -6,9 +6,19 @@ use serde::{Deserialize, Deserializer};
 
 use crate::{Contest, Group, Id, Judgement, JudgementType, Problem, State, Submission, Team};
 
-/// The endpoints that a scoreboard depends on, by their names in a feed.
+/// A contest's endpoints, by their names in a feed. Objects refer only to endpoints before theirs.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
 pub enum Endpoint {
@@ -16,11 +26,29 @@ pub enum Endpoint {
     Contest,
     State,
     JudgementTypes,
+    Languages,
     Problems,
     Groups,
+    Organizations,
     Teams,
     Submissions,
     Judgements,
+    Runs,
+    Clarifications,
+}
+
+impl Endpoint {
+    pub fn is_collection(self) -> bool {
+        !matches!(self, Self::Contest | Self::State)
+    }
+
+    /// Whether a scoreboard depends on the endpoint.
+    pub(crate) fn is_read(self) -> bool {
+        !matches!(
+            self,
+            Self::Languages | Self::Organizations | Self::Runs | Self::Clarifications
+        )
+    }
 }
 
 /// Each collection is in the order in which its objects first appeared.
@@ -49,9 +77,10 @@ pub(crate) enum Change<D> {
 impl<'de, D: Deserializer<'de>> Change<D> {
     /// The change that gives an endpoint the contents of its file.
     pub fn whole(endpoint: Endpoint, data: D) -> Self {
-        match endpoint {
-            Endpoint::Contest | Endpoint::State => Self::Put(data),
-            _ => Self::Replace(data),
+        if endpoint.is_collection() {
+            Self::Replace(data)
+        } else {
+            Self::Put(data)
         }
     }
 
@@ -97,6 +126,7 @@ impl ContestData {
             Endpoint::Teams => change.apply_to(&mut self.teams, |it| &it.id),
             Endpoint::Submissions => change.apply_to(&mut self.submissions, |it| &it.id),
             Endpoint::Judgements => change.apply_to(&mut self.judgements, |it| &it.id),
+            _ => Ok(()),
         }
     }
 }

@@ -88,7 +88,8 @@ impl Reader {
                     );
                 }
             };
-            let Ok(endpoint) = event.kind.parse::<Endpoint>() else {
+            let Some(endpoint) = event.kind.parse().ok().filter(|it: &Endpoint| it.is_read())
+            else {
                 continue;
             };
             let applied = event

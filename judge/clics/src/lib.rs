@@ -10,9 +10,11 @@ mod objects;
 mod package;
 mod standings;
 mod values;
+mod written;
 
 pub use data::{ContestData, Endpoint};
 pub use objects::*;
 pub use package::read;
 pub use standings::{Standings, View};
 pub use values::{Id, Minutes, RelTime};
+pub use written::*;

@@ -7,9 +7,9 @@
 use contest::{Adjustment, AttemptResult, Points, ScoringKind, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Id, Minutes, RelTime};
+use crate::{FileReference, Id, Minutes, RelTime};
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -35,6 +35,9 @@ pub struct Contest {
     pub main_scoreboard_group_id: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
     pub penalty_time: Option<Minutes>,
+    /// DOMjudge's.
+    #[serde(skip_deserializing, skip_serializing_if = "is_default")]
+    pub shortname: Option<Id>,
     /// An extension: the rule of a `score` contest, by default `best`.
     #[serde(skip_serializing_if = "is_default")]
     pub judge_scoring: Option<ScoringKind>,
@@ -67,6 +70,23 @@ pub struct Problem {
     pub id: Id,
     pub label: Option<Id>,
     pub ordinal: Option<i64>,
+    #[serde(skip_deserializing)]
+    pub name: String,
+    #[serde(skip_deserializing)]
+    pub test_data_count: usize,
+    #[serde(skip_deserializing, skip_serializing_if = "is_default")]
+    pub rgb: Option<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "is_default")]
+    pub color: Option<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "is_default")]
+    pub time_limit: Option<f64>,
+    #[serde(skip_deserializing, skip_serializing_if = "is_default")]
+    pub memory_limit: Option<u64>,
+    #[serde(skip_deserializing, skip_serializing_if = "is_default")]
+    pub output_limit: Option<u64>,
+    /// DOMjudge's.
+    #[serde(skip_deserializing, skip_serializing_if = "is_default")]
+    pub short_name: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
     pub max_score: Option<Points>,
     /// An extension: what the maximum of a `judge_result` is worth.
@@ -74,13 +94,10 @@ pub struct Problem {
     pub judge_points: Option<Points>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(expecting = "a group")]
 pub struct Group {
     pub id: Id,
-    #[serde(skip_deserializing)]
-    pub name: String,
-    #[serde(skip_serializing_if = "is_default")]
     pub hidden: Option<bool>,
 }
 
@@ -96,7 +113,7 @@ pub struct Team {
     pub group_ids: Option<Vec<Id>>,
     #[serde(skip_serializing_if = "is_default")]
     pub hidden: Option<bool>,
-    /// An extension: the team is listed without a rank, although it is not in the main group.
+    /// An extension: the team is listed without a rank, although it is `hidden`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub judge_guest: bool,
     /// An extension: the contest times at which the team's own clock starts and ends.
@@ -115,6 +132,12 @@ pub struct Submission {
     pub team_id: Option<Id>,
     pub time: Option<Timestamp>,
     pub contest_time: Option<RelTime>,
+    #[serde(skip_deserializing)]
+    pub language_id: Id,
+    #[serde(skip_deserializing)]
+    pub entry_point: Option<String>,
+    #[serde(skip_deserializing)]
+    pub files: Vec<FileReference>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -123,6 +146,16 @@ pub struct Judgement {
     pub id: Id,
     pub submission_id: Id,
     pub judgement_type_id: Option<Id>,
+    #[serde(skip_deserializing)]
+    pub start_time: Option<Timestamp>,
+    #[serde(skip_deserializing)]
+    pub start_contest_time: Option<RelTime>,
+    #[serde(skip_deserializing)]
+    pub end_time: Option<Timestamp>,
+    #[serde(skip_deserializing)]
+    pub end_contest_time: Option<RelTime>,
+    #[serde(skip_deserializing)]
+    pub max_run_time: Option<f64>,
     #[serde(skip_serializing_if = "is_default")]
     pub simplified_judgement_type_id: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]

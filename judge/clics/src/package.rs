@@ -129,7 +129,7 @@ impl Reader {
                 break;
             }
         }
-        for &endpoint in Endpoint::VARIANTS {
+        for &endpoint in Endpoint::VARIANTS.iter().filter(|it| it.is_read()) {
             for extension in ["json", "yaml"] {
                 if !self.files.contains_key(&endpoint)
                     && let Some((path, source)) =

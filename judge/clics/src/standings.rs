@@ -117,9 +117,10 @@ impl ContestData {
                 .is_some_and(|it| it.hidden == Some(true))
         };
         let main = contest.main_scoreboard_group_id.as_ref();
-        team.hidden != Some(true)
+        let is_ranked = team.hidden != Some(true)
             && (groups.is_empty() || !groups.iter().all(is_hidden))
-            && (team.judge_guest || main.is_none_or(|main| groups.contains(main)))
+            && main.is_none_or(|main| groups.contains(main));
+        is_ranked || team.judge_guest
     }
 
     fn result(

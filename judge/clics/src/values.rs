@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use contest::{Span, Timestamp};
 use serde::{Deserialize, Serialize, Serializer};
 
 const MINUTE_MS: i64 = 60_000;
+const MAX_ID_CHARS: usize = 36;
 
 /// Older systems and YAML files write some strings as numbers.
 #[derive(Deserialize)]
@@ -16,13 +18,22 @@ enum TextOrInteger {
     Integer(i64),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(from = "TextOrInteger")]
-pub struct Id(String);
+pub struct Id(Arc<str>);
 
 impl Id {
     pub fn new(id: impl ToString) -> Self {
-        Self(id.to_string())
+        Self(id.to_string().into())
+    }
+
+    /// Whether the specification allows the ID. Those that are read need not be valid.
+    pub fn is_valid(&self) -> bool {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+        (1..=MAX_ID_CHARS).contains(&self.0.len())
+            && self.0.chars().all(is_allowed)
+            && !self.0.starts_with(['-', '.'])
+            && !self.0.ends_with('.')
     }
 
     pub fn as_str(&self) -> &str {
@@ -33,9 +44,15 @@ impl Id {
 impl From<TextOrInteger> for Id {
     fn from(id: TextOrInteger) -> Self {
         match id {
-            TextOrInteger::Text(text) => Self(text),
+            TextOrInteger::Text(text) => Self(text.into()),
             TextOrInteger::Integer(number) => Self::new(number),
         }
+    }
+}
+
+impl Serialize for Id {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.0)
     }
 }
 

@@ -73,7 +73,7 @@ impl AttemptResult {
     }
 
     /// The factor that makes the maximum score `points`.
-    fn scale(&self, points: Option<Points>) -> f64 {
+    pub fn scale(&self, points: Option<Points>) -> f64 {
         match points.zip(self.max_score.filter(|&max| max > Points::ZERO)) {
             Some((points, max)) => f64::from(points) / f64::from(max),
             None => 1.0,

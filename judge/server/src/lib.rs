@@ -14,4 +14,4 @@ mod web;
 pub use error::SiteError;
 pub use site::Config;
 pub use store::DatabaseLocation;
-pub use web::page_routes;
+pub use web::{clics_routes, page_routes};

@@ -91,6 +91,17 @@ impl Manager {
         self.run(self.store.backup(file))
     }
 
+    /// Writes a contest's package to a new file, and returns how many submissions it has.
+    pub fn export_contest(
+        &self,
+        id: &str,
+        languages: &engine::Languages,
+        path: &Path,
+    ) -> Result<usize> {
+        let export = crate::site::export_contest_to(&self.store, languages, id, path);
+        self.run(export)
+    }
+
     /// Copies the whole site into an empty database.
     pub fn copy_to(&self, location: &DatabaseLocation) -> Result<RowCounts> {
         let open = Store::open(location, self.store.temp_dir());

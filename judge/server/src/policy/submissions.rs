@@ -118,7 +118,7 @@ impl SubmissionHead {
 
 /// Proof that the viewer may read a submission's source. The store returns none without one.
 #[derive(Clone, Copy, Debug)]
-pub struct SourceGrant(SubmissionId);
+pub struct SourceGrant(pub(super) SubmissionId);
 
 impl SourceGrant {
     pub fn submission(self) -> SubmissionId {

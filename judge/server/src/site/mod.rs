@@ -3,6 +3,7 @@
 
 mod accounts;
 mod background_jobs;
+mod basic_auth;
 mod budget;
 mod contests;
 mod files;
@@ -41,6 +42,7 @@ pub use contests::{
 pub use contests::{
     ContestAction, JoinRequest, NewAnswer, NewQuestion, NewTeam, RejudgeRequest, TeamUpdate,
 };
+pub use contests::{FeedPermit, export_contest_to, zip_program};
 pub use folder::FolderScan;
 pub use hardening::HardeningRequest;
 pub use languages::LanguageView;
@@ -108,6 +110,8 @@ pub struct Site {
     store: Store,
     caches: problems::Caches,
     boards: contests::BoardCaches,
+    feeds: contests::Feeds,
+    checked_passwords: basic_auth::CheckedPasswords,
     worker_languages: Mutex<Option<languages::WorkerLanguages>>,
     stopping: watch::Sender<bool>,
 }
@@ -128,6 +132,8 @@ impl Site {
             store,
             caches: problems::Caches::new(),
             boards: contests::BoardCaches::new(),
+            feeds: contests::Feeds::new(),
+            checked_passwords: basic_auth::CheckedPasswords::new(),
             worker_languages: Mutex::default(),
             stopping: watch::Sender::new(false),
         })

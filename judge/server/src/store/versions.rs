@@ -157,6 +157,11 @@ impl Store {
         get(&mut self.reader(), id).await
     }
 
+    pub async fn version_unless_deleted(&self, id: VersionId) -> Result<Option<Version>> {
+        let sql = format!("SELECT {COLUMNS} FROM versions WHERE id = $1");
+        self.reader().optional(&sql, args![id]).await
+    }
+
     pub async fn version_by_number(&self, problem: ProblemId, number: u32) -> Result<Version> {
         let sql = format!("SELECT {COLUMNS} FROM versions WHERE problem_id = $1 AND number = $2");
         let version = self.reader().optional(&sql, args![problem, number]).await?;

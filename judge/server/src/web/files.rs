@@ -102,7 +102,7 @@ pub async fn of_run(site: &Arc<Site>, job: &BackgroundJobView, name: &str) -> Re
 }
 
 /// Streams a temporary file from its current position, and then gives its share of the disk back.
-fn stream_file(file: File, disk: Option<DiskReservation>) -> Result<Response> {
+pub fn stream_file(file: File, disk: Option<DiskReservation>) -> Result<Response> {
     let size = file.metadata()?.len();
     let state = (tokio::fs::File::from_std(file), disk);
     let chunks = stream::try_unfold(state, |(mut file, disk)| async {

@@ -2,6 +2,7 @@
 
 mod api;
 mod body;
+mod clics;
 mod files;
 mod highlight;
 mod listen;
@@ -19,6 +20,7 @@ use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
+pub use self::clics::clics_routes;
 pub use listen::listen;
 pub use pages::page_routes;
 
@@ -32,6 +34,7 @@ fn router(site: Arc<Site>) -> Router {
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
         .nest("/api", api::router())
+        .merge(self::clics::router())
         .merge(pages::router(site.clone()))
         // Each route that reads a body does so through `body`, with a limit of its own.
         .layer(DefaultBodyLimit::disable())

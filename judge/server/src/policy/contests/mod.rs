@@ -3,6 +3,7 @@
 mod audit;
 mod boards;
 mod clarifications;
+mod clics;
 mod jury;
 mod overview;
 mod submissions;
@@ -10,6 +11,7 @@ mod submissions;
 use contest::{Period, TestFeedback};
 use protocol::{ContestId, ProblemId, Slug, TeamId, UserId};
 
+pub use self::clics::{ClicsObjects, ClicsView, ContestFeed, FeedCursor, listed_contest};
 pub use audit::{AuditAction, AuditEntry};
 pub use boards::{Board, BoardKey, BoardPage, BoardProblem, BoardQuery, ROWS_PER_PAGE};
 pub use clarifications::{ClarificationList, ClarificationView};

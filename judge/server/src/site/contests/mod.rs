@@ -3,6 +3,8 @@
 
 mod boards;
 mod clarifications;
+mod clics;
+mod export;
 mod import;
 mod lifecycle;
 mod rejudges;
@@ -14,8 +16,10 @@ use std::time::{Duration, Instant};
 
 use protocol::{ContestId, Slug};
 
+pub use self::clics::{FeedPermit, Feeds};
 pub use boards::BoardCaches;
 pub use clarifications::{NewAnswer, NewQuestion};
+pub use export::{export_contest_to, zip_program};
 pub use import::{
     AddedContest, AddedProblem, CheckedContest, ContestFiles, ProblemFiles, ProblemState,
     contest_id_from,

@@ -27,6 +27,9 @@ use utoipa_axum::router::OpenApiRouter;
 use crate::error::{Result, SiteError};
 use crate::site::Site;
 
+pub(super) use extract::{ApiJson, ApiPath, ApiQuery};
+pub(super) use submissions::MAX_BODY_SIZE;
+
 type Routes = OpenApiRouter<Arc<Site>>;
 
 /// The ID of something that has been stored durably.

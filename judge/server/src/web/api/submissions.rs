@@ -22,7 +22,7 @@ use crate::site::{CheckRequest, LoadedSource, SubmissionFilter};
 use crate::web::{AppState, files};
 
 /// Room for the largest submission in base64.
-pub(super) const MAX_BODY_SIZE: u64 = MAX_SUBMISSION_SIZE.0 / 2 * 3;
+pub const MAX_BODY_SIZE: u64 = MAX_SUBMISSION_SIZE.0 / 2 * 3;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -28,4 +28,5 @@ mod routes;
 mod run_details;
 mod submission;
 
+pub(super) use form::Form;
 pub use routes::{page_routes, router};

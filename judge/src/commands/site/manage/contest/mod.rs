@@ -2,6 +2,7 @@
 
 mod add;
 mod clics_files;
+mod export;
 mod toml_file;
 
 use anyhow::Result;
@@ -18,6 +19,8 @@ pub enum Command {
     Add(add::Args),
     /// List the site's contests
     List(DatabaseFlags),
+    /// Write a contest as a CLICS contest package, with its event feed
+    Export(export::Args),
 }
 
 impl Command {
@@ -25,6 +28,7 @@ impl Command {
         match self {
             Self::Add(args) => add::run(context, &args),
             Self::List(storage) => list(context, &storage),
+            Self::Export(args) => export::run(context, &args),
         }
     }
 }
