@@ -5,6 +5,7 @@
 
 mod points;
 mod reveal;
+mod roster;
 mod schedule;
 mod scoreboard;
 mod scoring;
@@ -14,6 +15,7 @@ mod time;
 
 pub use points::Points;
 pub use reveal::{Reveal, RevealStep, Standing, reveal};
+pub use roster::{Roster, RosterEntry};
 pub use schedule::{Period, Schedule};
 pub use scoreboard::{
     Adjustment, Attempt, Cutoff, Participant, Row, Scoreboard, ScoreboardProblem, scoreboard,

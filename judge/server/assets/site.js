@@ -5,6 +5,7 @@ import { startContestHeading } from "./contest.js";
 import { keepDraft } from "./drafts.js";
 import { startEditor } from "./editor.js";
 import { announce, poll } from "./live.js";
+import { startOrganiserPages } from "./organiser.js";
 import { startReplays } from "./replay.js";
 import { showTimes } from "./times.js";
 
@@ -35,6 +36,7 @@ document.addEventListener("click", ({ target }) => {
 startEditor();
 startContestHeading();
 for (const form of document.forms) if (form.dataset.draft) keepDraft(form);
+startOrganiserPages();
 startReplays(document);
 showTimes(document);
 setInterval(() => showTimes(document), 15000);

@@ -10,6 +10,8 @@ mod chromium;
 mod client;
 mod drafts;
 mod hardening;
+mod jury;
+mod organising;
 mod repeats;
 mod roles;
 mod safety;

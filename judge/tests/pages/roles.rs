@@ -63,6 +63,20 @@ const READING: &[(&str, Statuses)] = &[
     ("/admin/users", ADMINS),
     ("/admin/users/{name}", ADMINS),
     ("/admin/problems/{slug}", ADMINS),
+    ("/admin/contests", ADMINS),
+    ("/admin/contests/new", ADMINS),
+    ("/admin/contests/{contest}", ADMINS),
+    ("/admin/contests/{contest}/teams", ADMINS),
+    ("/contests/{contest}/jury", ADMINS),
+    ("/contests/{contest}/jury/live", ADMINS),
+    ("/contests/{contest}/jury/questions/{question}", ADMINS),
+    ("/contests/{contest}/jury/teams", ADMINS),
+    ("/contests/{contest}/jury/teams/{team}", ADMINS),
+    ("/contests/{contest}/jury/balloons", ADMINS),
+    ("/contests/{contest}/jury/balloons/live", ADMINS),
+    ("/contests/{contest}/jury/rejudge", ADMINS),
+    ("/contests/{contest}/jury/rejudge/live", ADMINS),
+    ("/contests/{contest}/jury/audit", ADMINS),
     ("/admin/problems/{slug}/versions/{number}", ADMINS),
     ("/assets/{release}/{name}", OPEN),
     ("/favicon.ico", OPEN),
@@ -128,6 +142,65 @@ const WRITING: &[(&str, Fields, Statuses)] = &[
         &[],
         [401, 403, 403, 409],
     ),
+    ("/admin/contests/new", &[], [401, 403, 403, 400]),
+    ("/admin/contests/{contest}", &[], ADMINS_FORM),
+    (
+        "/admin/contests/{contest}/steps",
+        &[("step", "extend"), ("by", "1m")],
+        ADMINS_FORM,
+    ),
+    ("/admin/contests/{contest}/jury", &[], ADMINS_FORM),
+    (
+        "/admin/contests/{contest}/delete",
+        &[],
+        [401, 403, 403, 400],
+    ),
+    (
+        "/admin/contests/{contest}/teams",
+        &[("members", "asker")],
+        ADMINS_FORM,
+    ),
+    (
+        "/admin/contests/{contest}/teams/{team}/remove",
+        &[],
+        [401, 403, 403, 404],
+    ),
+    (
+        "/admin/contests/{contest}/roster",
+        &[],
+        [401, 403, 403, 400],
+    ),
+    (
+        "/contests/{contest}/jury",
+        &[("text", "Hello")],
+        ADMINS_FORM,
+    ),
+    (
+        "/contests/{contest}/jury/questions/{question}",
+        &[("text", "Yes")],
+        ADMINS_FORM,
+    ),
+    ("/contests/{contest}/jury/teams/{team}", &[], ADMINS_FORM),
+    (
+        "/contests/{contest}/jury/submissions/{submission}",
+        &[],
+        [401, 403, 403, 404],
+    ),
+    (
+        "/contests/{contest}/jury/balloons",
+        &[("team", "1"), ("problem", "A")],
+        ADMINS_FORM,
+    ),
+    (
+        "/contests/{contest}/jury/rejudge",
+        &[("verdict", "TLE")],
+        [401, 403, 403, 409],
+    ),
+    (
+        "/contests/{contest}/jury/rejudge/{number}",
+        &[("do", "drop")],
+        [401, 403, 403, 409],
+    ),
     ("/admin/jobs/{id}/cancel", &[], ADMINS_FORM),
     ("/admin/users/{name}", &[("disabled", "no")], ADMINS_FORM),
     ("/admin/users/{name}/delete", &[], [401, 403, 403, 400]),
@@ -149,6 +222,9 @@ fn app() -> (TestApp, impl Fn(&str) -> String) {
     admin.call("POST", "/admin/contests", cup).json(201);
     let started = admin.call("POST", "/admin/contests/cup/start", Value::Null);
     started.json(200);
+    let asker = app.server.api(&app.site.account("asker"));
+    asker.call("POST", "/contests/cup/join", Value::Null);
+    asker.create("/contests/cup/clarifications", json!({ "text": "Why?" }));
     let student = &app.student;
     let submission = student.press("submit", "sum", SUM_C, "").redirect_target();
     let task = student.press("samples", "sum", SUM_C, "").redirect_target();
@@ -166,6 +242,10 @@ fn app() -> (TestApp, impl Fn(&str) -> String) {
             .replace("{*path}", "main.c")
             .replace("{slug}", "sum")
             .replace("{contest}", "cup")
+            .replace("{team}/remove", "99/remove")
+            .replace("{team}", "1")
+            .replace("{question}", "1")
+            .replace("{submission}", "1")
             .replace("{number}", "1")
             .replace("{file}", "input")
             .replace("{release}/{name}", &format!("{release}/site.css"))

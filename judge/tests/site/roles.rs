@@ -121,6 +121,7 @@ fn table() -> Vec<(&'static str, Value, Statuses)> {
         ("POST admin/contests/{contest}/publish", none(), admins(409)),
         ("POST admin/contests/{contest}/teams", json!({ "members": ["other"] }), admins(201)),
         ("DELETE admin/contests/{contest}/teams/{team}", none(), admins(409)),
+        ("POST admin/contests/{contest}/roster", none(), admins(400)),
         ("PUT admin/contests/{contest}/jury", json!({ "members": [] }), admins(204)),
         ("DELETE admin/contests/{contest}", none(), admins(409)),
         ("POST worker/hello", worker_info(), workers(204)),

@@ -11,6 +11,7 @@ pub const MAX_TEXT_SIZE: Size = Size::mib(4);
 /// The input or the answer of a new test.
 pub const MAX_TEST_SIZE: Size = Size::mib(32);
 pub const MAX_PACKAGE_SIZE: Size = Size::mib(1024);
+pub const MAX_ROSTER_SIZE: Size = Size::mib(2);
 /// The body of any other request.
 pub const MAX_FORM_SIZE: Size = Size(64 << 10);
 pub const PAGE_SIZE: usize = 50;

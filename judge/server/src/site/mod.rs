@@ -19,6 +19,7 @@ mod metrics;
 mod packages;
 mod problems;
 mod program;
+mod rosters;
 mod settings;
 mod submissions;
 mod users;
@@ -40,7 +41,8 @@ pub use contests::{
     contest_id_from,
 };
 pub use contests::{
-    ContestAction, JoinRequest, NewAnswer, NewQuestion, NewTeam, RejudgeRequest, TeamUpdate,
+    ContestAction, JoinRequest, NewAnswer, NewQuestion, NewTeam, RejudgeRequest, RosterOutcome,
+    TeamUpdate,
 };
 pub use contests::{FeedPermit, export_contest_to, zip_program};
 pub use folder::FolderScan;
@@ -50,6 +52,7 @@ pub use limits::*;
 pub use local_worker::LocalClient;
 pub use login::{Login, LoginOrigin};
 pub use packages::{Upload, UploadedProblem};
+pub use rosters::{AccountPlan, RosterAccounts};
 pub use submissions::{LoadedSource, SubmissionFilter};
 pub use users::UserChange;
 pub use versions::ProblemHistory;

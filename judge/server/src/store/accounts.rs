@@ -115,6 +115,31 @@ async fn require_free(
     }
 }
 
+async fn insert_user(
+    tx: &mut Connection,
+    name: &UserName,
+    password_hash: &str,
+    admin: bool,
+    check: NameCheck,
+) -> Result<User> {
+    require_free(tx, name, None, check).await?;
+    let sql = format!(
+            "INSERT INTO users (name, folded, skeleton, password, admin, created)
+        VALUES ($1, $2, $3, $4, $5, {{now}}) ON CONFLICT (folded) DO NOTHING RETURNING {USER_COLUMNS}"
+        );
+    let args = args![
+        name,
+        name.folded(),
+        skeleton(&name.folded()),
+        password_hash,
+        admin
+    ];
+    let user: User = tx.optional(&sql, args).await?.ok_or_else(|| taken(name))?;
+    let sql = "INSERT INTO storage (user_id, bytes) VALUES ($1, 0)";
+    tx.execute(sql, args![user.id]).await?;
+    Ok(user)
+}
+
 impl Store {
     pub async fn add_user(
         &self,
@@ -124,22 +149,23 @@ impl Store {
         check: NameCheck,
     ) -> Result<User> {
         let mut tx = self.begin().await?;
-        require_free(&mut tx, name, None, check).await?;
-        let sql = format!(
-            "INSERT INTO users (name, folded, skeleton, password, admin, created)
-            VALUES ($1, $2, $3, $4, $5, {{now}}) ON CONFLICT (folded) DO NOTHING RETURNING {USER_COLUMNS}"
-        );
-        let args = args![
-            name,
-            name.folded(),
-            skeleton(&name.folded()),
-            password_hash,
-            admin
-        ];
-        let user: User = tx.optional(&sql, args).await?.ok_or_else(|| taken(name))?;
-        let sql = "INSERT INTO storage (user_id, bytes) VALUES ($1, 0)";
-        tx.execute(sql, args![user.id]).await?;
+        let user = insert_user(&mut tx, name, password_hash, admin, check).await?;
         tx.commit().await.map(|()| user)
+    }
+
+    /// Adds all of these users or none. `explain` is given the position of one that fails.
+    pub async fn add_users(
+        &self,
+        names: &[UserName],
+        password_hashes: &[String],
+        explain: impl Fn(usize, SiteError) -> SiteError,
+    ) -> Result<()> {
+        let mut tx = self.begin().await?;
+        for (position, (name, hash)) in names.iter().zip(password_hashes).enumerate() {
+            let added = insert_user(&mut tx, name, hash, false, NameCheck::Lenient).await;
+            added.map_err(|error| explain(position, error))?;
+        }
+        tx.commit().await
     }
 
     pub async fn rename_user(&self, user: UserId, name: &UserName) -> Result<()> {

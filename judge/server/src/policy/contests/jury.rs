@@ -36,6 +36,8 @@ pub struct VerdictChange {
     #[schema(value_type = String)]
     pub verdict: Verdict,
     pub score: Points,
+    /// Whether the new verdict is AC with all of the points.
+    pub solved: bool,
 }
 
 /// A team whose rank or totals a rejudge would change.
@@ -110,6 +112,7 @@ impl Jury<'_> {
                 submission: self.contest.submission_view(submission)?,
                 verdict: new.verdict,
                 score: new.score,
+                solved: new.solved,
             })
         });
         let mut applied = state.clone();

@@ -8,6 +8,7 @@ mod export;
 mod import;
 mod lifecycle;
 mod rejudges;
+mod roster;
 mod settings;
 mod submissions;
 mod teams;
@@ -26,6 +27,7 @@ pub use import::{
 };
 pub use lifecycle::ContestAction;
 pub use rejudges::RejudgeRequest;
+pub use roster::RosterOutcome;
 pub use teams::{JoinRequest, NewTeam, TeamUpdate};
 
 use super::{PAGE_SIZE, Site, parse_cursor};

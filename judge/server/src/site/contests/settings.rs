@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{conflict, require_not_finalized};
 use crate::error::{Result, SiteError};
 use crate::model::{Contest, Event, Phase, Timestamp};
-use crate::policy::{Admin, Organiser};
+use crate::policy::{Admin, Organiser, ProblemSummary};
 use crate::site::Site;
 
 /// CLICS allows no longer IDs.
@@ -19,6 +19,11 @@ const COSMETIC_KEYS: [&str; 1] = ["title"];
 
 pub(super) fn parse_id(id: Option<&str>) -> Result<Slug> {
     let id = id.ok_or_else(|| SiteError::invalid("`id` is missing: the contest's name in URLs"))?;
+    if id.eq_ignore_ascii_case("new") {
+        return Err(SiteError::invalid(
+            "`id`: \"new\" is the address of the form for a new contest",
+        ));
+    }
     let fits = id.is_ascii() && id.len() <= MAX_ID_BYTES && !id.ends_with('.');
     id.parse().ok().filter(|_| fits).ok_or_else(|| {
         SiteError::invalid(format!(
@@ -163,6 +168,20 @@ impl Site {
             .store
             .contest_problems(contest.viewer().scope(), contest.id());
         Ok(organiser.settings(&records.await?))
+    }
+
+    /// The contest's problems that have no version, and so cannot be read or judged.
+    pub async fn unready_problems(&self, organiser: Organiser<'_>) -> Result<Vec<ProblemSummary>> {
+        let contest = organiser.jury().contest();
+        let viewer = contest.viewer();
+        let records = self.store.contest_problems(viewer.scope(), contest.id());
+        let problems = records
+            .await?
+            .into_iter()
+            .map(|it| ProblemSummary::new(viewer, it));
+        let mut problems = problems.collect::<Result<Vec<_>>>()?;
+        problems.retain(|problem| problem.version_for(viewer).is_none());
+        Ok(problems)
     }
 
     /// Replaces the keys that `patch` has. A null restores a key's default.

@@ -15,7 +15,7 @@ use crate::site::{Site, non_blank};
 use crate::store::RateLimit;
 
 const MAX_NAME_CHARS: usize = 100;
-const MAX_MEMBERS: usize = 100;
+pub(super) const MAX_MEMBERS: usize = 100;
 /// Every board holds all teams, and the log every change of mind.
 const MAX_TEAMS: usize = 50_000;
 const MAX_TEAMS_PER_FOUNDER: u32 = 20;

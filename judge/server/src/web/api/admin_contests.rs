@@ -1,11 +1,11 @@
 //! What a contest's organisers do.
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::StatusCode;
-use contest::{Settings, Span};
+use contest::{Roster, Settings, Span};
 use protocol::TeamId;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -14,8 +14,9 @@ use super::extract::{ApiJson, ApiPath, ApiQuery, AsOrganiser, AuthAdmin};
 use super::{Created, CreatedId, DeletionQuery, Routes, created, created_id, no_content};
 use crate::error::Result;
 use crate::policy::{ContestView, VisibleContest};
-use crate::site::{ContestAction, NewTeam, Site};
+use crate::site::{AccountPlan, ContestAction, MAX_ROSTER_SIZE, NewTeam, RosterAccounts, Site};
 use crate::web::AppState;
+use crate::web::body::BodyReader;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -29,6 +30,7 @@ pub fn routes() -> Routes {
         .routes(routes!(reopen))
         .routes(routes!(publish))
         .routes(routes!(add_team))
+        .routes(routes!(import_roster))
         .routes(routes!(remove_team))
         .routes(routes!(name_jury))
 }
@@ -44,6 +46,18 @@ struct Extension {
 struct JuryMembers {
     /// The names of existing accounts.
     members: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct RosterImport {
+    #[serde(flatten)]
+    accounts: RosterAccounts,
+    /// How many of the roster's teams are registered now: all or none.
+    teams: usize,
+    /// Why the teams are not registered. Sending the roster again tries again.
+    teams_error: Option<String>,
+    /// What to know about the file, such as which columns were ignored.
+    notes: Vec<String>,
 }
 
 /// Create a contest, from the keys of `contest.toml` and `id`
@@ -151,6 +165,33 @@ async fn add_team(
 ) -> Created {
     let ids = site.add_teams(contest.organiser()?, vec![team]).await?;
     Ok(created_id(ids[0]))
+}
+
+/// Register teams from a CSV file, and create the accounts that are missing
+#[utoipa::path(post, path = "/admin/contests/{contest}/roster", tag = "organisers", security(("token" = [])),
+    params(("contest" = String, Path)), request_body(content = String, content_type = "text/csv"),
+    responses((status = 200, body = RosterImport),
+        (status = 207, body = RosterImport, description = "The accounts are created, but the teams are not registered")))]
+async fn import_roster(
+    State(site): AppState,
+    AsOrganiser(contest): AsOrganiser,
+    request: Request,
+) -> Result<(StatusCode, Json<RosterImport>)> {
+    let body = BodyReader::new(request, "the roster", MAX_ROSTER_SIZE)?;
+    let roster = Roster::read("the roster", &body.bytes().await?)?;
+    let plan = AccountPlan::new(&roster, &protocol::random_hex(32)?)?;
+    let outcome = site.register_roster(contest.organiser()?, &plan).await?;
+    let (status, teams) = match outcome.teams {
+        Ok(teams) => (StatusCode::OK, teams),
+        Err(_) => (StatusCode::MULTI_STATUS, 0),
+    };
+    let import = RosterImport {
+        accounts: plan.accounts(&outcome.added),
+        teams,
+        teams_error: outcome.teams.err(),
+        notes: outcome.notes,
+    };
+    Ok((status, Json(import)))
 }
 
 /// Remove a team that has not submitted

@@ -19,6 +19,7 @@ const STYLES: &str = embed!(
     "forms.css",
     "pages.css",
     "contest.css",
+    "organiser.css",
     "render.css"
 );
 const ICON: (&str, &str) = ("image/svg+xml", embed!("icon.svg"));
@@ -34,6 +35,7 @@ const FILES: &[(&str, (&str, &str))] = &[
     ("forms.js", (SCRIPT, embed!("forms.js"))),
     ("drafts.js", (SCRIPT, embed!("drafts.js"))),
     ("editor.js", (SCRIPT, embed!("editor.js"))),
+    ("organiser.js", (SCRIPT, embed!("organiser.js"))),
     ("replay.js", (SCRIPT, embed!("replay.js"))),
     ("times.js", (SCRIPT, embed!("times.js"))),
 ];

@@ -18,7 +18,7 @@ use crate::web::body::BodyReader;
 
 const CSRF: &str = "csrf";
 /// This leaves room to tell the author of a submission that it has too many files.
-const MAX_FIELDS: usize = MAX_FILES + 100;
+pub const MAX_FIELDS: usize = MAX_FILES + 100;
 
 pub struct UploadedFile {
     field: String,
@@ -100,6 +100,15 @@ impl Form {
     /// Browsers end every line of a text with CRLF, whatever was typed.
     fn add_text(&mut self, name: String, text: &str) {
         self.texts.push((name, text.replace("\r\n", "\n")));
+    }
+
+    /// Fills in a field of a form that is to be shown.
+    pub fn set(&mut self, name: &str, value: impl ToString) {
+        self.texts.push((name.into(), value.to_string()));
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        (self.texts.iter()).map(|(name, text)| (name.as_str(), text.as_str()))
     }
 
     /// A field's text, which is empty if it was not sent.

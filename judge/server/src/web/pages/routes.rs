@@ -10,7 +10,7 @@ use axum::routing::{self, MethodRouter};
 
 use super::{
     account, admin, admin_problem, admin_queue, admin_users, assets, auth, background_job, check,
-    contest, editor, extract, hardening, lists, problem, response, submission,
+    contest, editor, extract, hardening, jury, lists, organiser, problem, response, submission,
 };
 use crate::site::Site;
 
@@ -22,6 +22,45 @@ fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> R
 
 fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Route {
     Route(Method::POST, path, routing::post(handler))
+}
+
+#[rustfmt::skip]
+fn contest_staff_pages() -> Vec<Route> {
+    vec![
+        get("/admin/contests", organiser::create::list),
+        get("/admin/contests/new", organiser::create::show),
+        post("/admin/contests/new", organiser::create::add),
+        get("/admin/contests/{contest}", organiser::manage::show),
+        post("/admin/contests/{contest}", organiser::manage::save),
+        post("/admin/contests/{contest}/steps", organiser::manage::take_step),
+        post("/admin/contests/{contest}/jury", organiser::manage::name_jury),
+        post("/admin/contests/{contest}/delete", organiser::manage::delete),
+        get("/admin/contests/{contest}/teams", organiser::teams::list),
+        post("/admin/contests/{contest}/teams", organiser::teams::add),
+        post("/admin/contests/{contest}/teams/{team}/remove", organiser::teams::remove),
+        post("/admin/contests/{contest}/roster", organiser::teams::upload),
+        get("/contests/{contest}/jury", jury::overview::show),
+        post("/contests/{contest}/jury", jury::overview::announce),
+        get("/contests/{contest}/jury/live", jury::overview::live),
+        get("/contests/{contest}/jury/questions/{question}", jury::overview::question),
+        post("/contests/{contest}/jury/questions/{question}", jury::overview::answer),
+        get("/contests/{contest}/jury/teams", jury::teams::list),
+        get("/contests/{contest}/jury/teams/{team}", jury::teams::show),
+        post("/contests/{contest}/jury/teams/{team}", jury::teams::change),
+        post("/contests/{contest}/jury/submissions/{submission}", jury::ruling::ignore),
+        get("/contests/{contest}/jury/balloons", jury::balloons::show),
+        post("/contests/{contest}/jury/balloons", jury::balloons::mark),
+        get("/contests/{contest}/jury/balloons/live", jury::balloons::live),
+        get("/contests/{contest}/jury/rejudge", jury::rejudge::show),
+        post("/contests/{contest}/jury/rejudge", jury::rejudge::start),
+        get("/contests/{contest}/jury/rejudge/live", jury::rejudge::live),
+        post("/contests/{contest}/jury/rejudge/{number}", jury::rejudge::decide),
+        get("/contests/{contest}/jury/audit", jury::audit::show),
+    ]
+}
+
+fn all_pages() -> impl Iterator<Item = Route> {
+    pages().into_iter().chain(contest_staff_pages())
 }
 
 fn pages() -> Vec<Route> {
@@ -130,13 +169,13 @@ fn static_files() -> Vec<Route> {
 
 /// The method and the path of every route outside the API. A test tries each in each role.
 pub fn page_routes() -> Vec<(Method, &'static str)> {
-    let routes = pages().into_iter().chain(static_files());
+    let routes = all_pages().chain(static_files());
     routes.map(|route| (route.0, route.1)).collect()
 }
 
 pub fn router(site: Arc<Site>) -> Router<Arc<Site>> {
     let add = |router: Router<_>, Route(_, path, handler)| router.route(path, handler);
-    let router = (pages().into_iter().fold(Router::new(), add))
+    let router = (all_pages().fold(Router::new(), add))
         .fallback(response::no_such_page)
         .method_not_allowed_fallback(extract::wrong_method)
         .layer(from_fn_with_state(site, extract::with_context));

@@ -179,6 +179,8 @@ struct SubmissionPage<'a> {
     /// Empty for a reader who may not see the source.
     source_files: Vec<SourceFileView>,
     is_editable: bool,
+    /// The HTML of the forms for a contest's jury.
+    jury_forms: String,
 }
 
 pub async fn show(context: PageContext, PagePath(id): PagePath<SubmissionId>) -> PageResult {
@@ -193,6 +195,7 @@ pub async fn show(context: PageContext, PagePath(id): PagePath<SubmissionId>) ->
         Default::default()
     };
     page(&SubmissionPage {
+        jury_forms: super::jury::ruling::forms(&context, judging.within.as_ref())?,
         context: &context,
         judging,
         source_files,
