@@ -242,3 +242,29 @@ fn one_caller_can_open_only_so_many_feeds() {
         (follow(&ann, "").0 == "200").then_some(())
     });
 }
+
+#[test]
+fn a_rejudge_shows_only_once_it_is_applied_and_a_late_submission_never() {
+    let (site, ann, _) = cup(json!({}));
+    ann.submit_to_cup("A");
+    site.worker.judge(&["WA"]);
+    site.end();
+    let before = everything(&site.admin);
+    let late = ann.post(
+        &format!("{CUP}/submissions"),
+        new_submission(&[("a.c", "int main;")]),
+    );
+    assert_eq!(late.json(201)["id"], "2");
+    site.worker.judge(&["AC"]);
+    let rejudge = |path: &str, body| {
+        site.admin
+            .call("POST", &format!("/contests/cup/jury/rejudge{path}"), body)
+            .status
+    };
+    assert!(rejudge("", json!({ "submissions": ["1"] })) < 300);
+    site.worker.judge(&["AC"]);
+    assert_eq!(everything(&site.admin), before);
+    assert!(rejudge("/1", Value::Null) < 300);
+    assert_eq!(site.visitor.verdicts(), json!(["AC"]));
+    assert_consistent(&site.visitor);
+}
