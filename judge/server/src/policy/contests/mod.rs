@@ -173,12 +173,6 @@ impl VisibleContest {
         self.phase() < Phase::Published && !gives_way && self.problem_by_id(problem.id).is_some()
     }
 
-    /// Whether the clock of the viewer's team is running.
-    pub fn is_competing(&self) -> bool {
-        self.started_period()
-            .is_some_and(|period| period.contains(self.now()))
-    }
-
     /// Before the start, no label is known to exist.
     pub fn problem(&self, label: &str) -> Result<&ContestProblem> {
         let problem = self
