@@ -342,6 +342,7 @@ fn faults_name_the_file_and_the_line() {
             0,
             "unknown type",
         ),
+        (event("Teams", json!({"id": "c"})), 0, "such as `Teams`"),
     ] {
         let output = folder
             .write("feed", feed_by(event) + &line)

@@ -13,6 +13,8 @@ use crate::package::{Reader, json_message};
 use crate::{Endpoint, Id};
 
 const MAX_LINE: Size = Size::mib(256);
+/// The other types of the specification and of the ICPC's tools, which no scoreboard depends on.
+const OTHER_TYPES: &str = "accounts awards commentary persons team-members map-info start-status";
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,6 +60,7 @@ impl Reader {
         let io_error = |error| Error::io(path, &error);
         let mut source = BufReader::new(NormalizedReader::new(source, false).map_err(io_error)?);
         let mut bytes = Vec::new();
+        let mut has_unknown_type = false;
         for number in 1.. {
             let at_line = |message: String| Error {
                 line: Some(number),
@@ -88,9 +91,20 @@ impl Reader {
                     );
                 }
             };
-            let Some(endpoint) = event.kind.parse().ok().filter(|it: &Endpoint| it.is_read())
-            else {
-                continue;
+            let endpoint = match event.kind.parse::<Endpoint>() {
+                Ok(endpoint) if endpoint.is_read() => endpoint,
+                Err(_)
+                    if !has_unknown_type && !OTHER_TYPES.split(' ').any(|it| it == event.kind) =>
+                {
+                    has_unknown_type = true;
+                    let message = format!(
+                        "events of unknown types such as `{:.40}` are ignored",
+                        event.kind
+                    );
+                    self.warnings.push(at_line(message));
+                    continue;
+                }
+                _ => continue,
             };
             let applied = event
                 .change()
