@@ -5,6 +5,7 @@ use std::fmt;
 
 use problem::text::normalize_text;
 use problem::{Error, Result};
+use unicode_normalization::UnicodeNormalization;
 
 const MAX_PEOPLE: usize = 5000;
 const MAX_CELL_CHARS: usize = 100;
@@ -186,7 +187,8 @@ impl Roster {
             let row = 1 + text.matches('\n').count();
             return Err(self.error(row, "the file is not UTF-8", SAVE_AS_CSV));
         }
-        Ok(text.to_owned())
+        // Texts that look the same have to be the same name, team or password, as a keyboard types it.
+        Ok(text.replace(['\u{A0}', '\u{202F}'], " ").nfc().collect())
     }
 
     /// The position of each known column, with the accounts' names under `Name`.

@@ -63,6 +63,8 @@ fn teams_group_people_and_other_columns_get_a_note() {
     let teams = Vec::from_iter(teams.iter().map(|it| (it[0].team_name(), it.len())));
     assert_eq!(teams, [("Red", 2), ("Bo", 1)]);
     assert!(roster.notes.is_empty());
+    let roster = read("name,team\na,Café Noir\nb,Cafe\u{301}\u{A0}Noir\n").unwrap();
+    assert_eq!(roster.teams().len(), 1);
     let roster = read("name,Email\nann,\"two\nlines\"\n").unwrap();
     assert_eq!(roster.notes, ["The column \"Email\" is ignored."]);
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, Fields, TestApp, between};
-use crate::common::site::{Api, Response};
+use crate::client::{Client, Fields, TestApp, between, package};
+use crate::common::site::{Api, Response, Site};
 
 pub const MANAGE: &str = "/admin/contests/cup";
 const CUP: Fields = &[
@@ -133,6 +133,23 @@ fn a_refused_form_keeps_what_was_typed_and_a_sound_one_sets_every_key() {
     app.admin
         .get("/admin/contests")
         .assert_contains(200, &[MANAGE]);
+}
+
+#[test]
+fn a_problem_without_a_version_gets_a_warning() {
+    let app = TestApp::with_site(Site::new(None), "--workers 0");
+    let file = [("package", "two.zip", &package()[..])];
+    app.admin
+        .upload("/admin/packages", &[], &file)
+        .redirect_target();
+    let fields = [CUP, &[("problems.1.problem", "two")]].concat();
+    let address = app
+        .admin
+        .post("/admin/contests/new", &fields)
+        .redirect_target();
+    let page = app.admin.get(&address);
+    page.assert_contains(200, &["<bdi>two</bdi> has no version yet"])
+        .assert_lacks(&["<bdi>sum</bdi> has no"]);
 }
 
 #[test]
