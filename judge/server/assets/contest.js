@@ -66,7 +66,9 @@ function update(heading, html) {
     announce(heading.querySelector("[data-news-text]")?.textContent ?? "");
   }
   // The overview has the problems from the start on. No other page is reloaded, for it may hold a draft.
-  if (data(heading, "stage") !== stage && data(heading, "tab") === "overview") location.replace(location.pathname.replace(/(\/contests\/[^/]+).*/, "$1"));
+  if (data(heading, "stage") !== stage && data(heading, "tab") === "overview") {
+    location.replace(data(heading, "address").replace(/\/live\?.*/, ""));
+  }
 }
 
 /** @param {Element} heading */

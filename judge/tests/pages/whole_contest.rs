@@ -139,11 +139,12 @@ async fn reveal(admin: &Chromium) {
     let frozen = rows(admin).await;
     assert_eq!([&frozen[0][1], &last[0][1]], ["rival", "Team 1"]);
     admin.inspect("contest-reveal").await;
+    admin.click("#reveal-next", "").await;
     admin.click("#reveal .team", "rival").await;
     admin
         .wait_for_text("#reveal tr:first-child", "Team 1")
         .await;
-    admin.type_in("#reveal", &Key::Left).await;
+    admin.type_in("#reveal", &Key::Left.repeat(2)).await;
     assert_eq!(rows(admin).await, frozen);
     admin.type_in("#reveal", "     ").await;
     assert_eq!(rows(admin).await, last);
@@ -208,6 +209,7 @@ async fn a_whole_contest_from_its_set_up_to_a_virtual_participation() {
     team.wait_for_text("#board tr:first-child", "Team 1").await;
 
     team.click("button", "Log out").await;
+    team.wait_for_text(".who", "Log in").await;
     team.open("/signup?next=/contests/cup").await;
     team.type_in("[name=name]", "latecomer").await;
     let keys = format!("{PASSWORD}{}", Key::Enter);

@@ -84,6 +84,8 @@ pub struct ContestHeading {
     /// The jury's messages to the viewer, the latest first.
     messages: Vec<ClarificationView>,
     open_questions: usize,
+    /// Whether to leave out the container, into which a script puts the rest.
+    is_fragment: bool,
 }
 
 pub(super) fn short_hash(text: &str) -> String {
@@ -122,6 +124,7 @@ impl ContestHeading {
             clock: Clock::of(contest),
             messages,
             open_questions,
+            is_fragment: false,
         }
     }
 
@@ -141,5 +144,8 @@ pub async fn live(ContestPage(context, contest): ContestPage) -> PageResult {
     };
     let after = context.query("after");
     let contest = context.site.watch_contest(contest, after.as_deref(), read);
-    page(&ContestHeading::new(&contest.await?, tab))
+    page(&ContestHeading {
+        is_fragment: true,
+        ..ContestHeading::new(&contest.await?, tab)
+    })
 }
