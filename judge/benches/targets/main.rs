@@ -21,7 +21,7 @@ use measure::Table;
 
 fn main() -> ExitCode {
     type Part = fn(&mut Table);
-    let parts: [(&str, Part); 15] = [
+    let parts: [(&str, Part); 16] = [
         ("speed", speed::judging),
         ("cgroup2", speed::under_cgroup2),
         ("compare", large::run),
@@ -36,6 +36,7 @@ fn main() -> ExitCode {
         ("shrink", shrink::run),
         ("site", server::site),
         ("queue", server::queue),
+        ("contest", server::contest),
         ("fairness", server::fairness),
     ];
     let wanted: Vec<String> = std::env::args()

@@ -7,6 +7,7 @@
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
+mod contest;
 mod full_disk;
 mod killed;
 mod leases;

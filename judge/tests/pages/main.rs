@@ -10,6 +10,7 @@ mod chromium;
 mod client;
 mod contests;
 mod drafts;
+mod freeze;
 mod hardening;
 mod jury;
 mod organising;

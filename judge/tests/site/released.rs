@@ -6,14 +6,92 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::common::site::{PASSWORD, Signal};
+use crate::common::contest::from_now;
+use crate::common::site::{PASSWORD, Signal, eventually};
 use crate::common::zipped::zip_by;
 use crate::copies::{Responses, populate, read_everything};
-use crate::{SUM_C, Site, text};
+use crate::{SUM_C, Site, TestApp, ZERO_C, text};
+
+/// What is read of the contest that sites have from schema 3 on.
+const CONTEST_PATHS: [&str; 7] = [
+    "/admin/contests/cup",
+    "/contests/cup/scoreboard",
+    "/contests/cup/submissions",
+    "/contests/cup/clarifications",
+    "/contests/cup/jury/teams",
+    "/contests/cup/jury/balloons",
+    "/contests/cup/jury/audit",
+];
+
+/// Runs a contest to its end, with most kinds of event in its log.
+fn add_contest(app: &TestApp) {
+    let TestApp {
+        admin, user, site, ..
+    } = app;
+    let call = |method, path: &str, body| {
+        let response = admin.call(method, path, body);
+        assert!(response.status < 300, "{path}: {}", response.text);
+    };
+    let problems = json!([{ "problem": "sum", "colour": "red", "points": 50 }]);
+    let settings = json!({ "id": "cup", "title": "Cup", "problems": problems, "duration": "1h", "scoring": "ioi", "hide_problems": false });
+    call("POST", "/admin/contests", settings);
+    site.account("judy");
+    call(
+        "PUT",
+        "/admin/contests/cup/jury",
+        json!({ "members": ["judy"] }),
+    );
+    call(
+        "POST",
+        "/admin/contests/cup/teams",
+        json!({ "name": "迷", "members": ["user"] }),
+    );
+    call("POST", "/admin/contests/cup/start", Value::Null);
+    for source in [SUM_C, ZERO_C] {
+        let id = user.create(
+            "/contests/cup/submissions",
+            json!({ "problem": "A", "language": "c", "source": source }),
+        );
+        user.wait_until_done(&format!("/submissions/{id}"));
+    }
+    user.create("/contests/cup/clarifications", json!({ "text": "Why?" }));
+    let jury = |method, path: &str, body| call(method, &format!("/contests/cup/jury/{path}"), body);
+    jury(
+        "POST",
+        "clarifications",
+        json!({ "text": "So.", "reply_to": "1" }),
+    );
+    jury(
+        "PATCH",
+        "teams/1",
+        json!({ "adjustment": { "points": -0.5 }, "reason": "Late" }),
+    );
+    jury("PATCH", "submissions/6", json!({ "ignored": true }));
+    jury("PATCH", "balloons/1/A", json!({ "delivered": true }));
+    jury("POST", "rejudge", Value::Null);
+    eventually("the preview is done", || {
+        (admin.get("/contests/cup/jury/rejudge")["done"] == 2).then_some(())
+    });
+    jury("POST", "rejudge/1", Value::Null);
+    call("POST", "/admin/contests/cup/freeze", Value::Null);
+    let start: server::model::Timestamp =
+        text(&admin.get("/contests/cup")["start"]).parse().unwrap();
+    let duration = from_now(0)
+        .parse::<server::model::Timestamp>()
+        .unwrap()
+        .since(start);
+    call(
+        "PATCH",
+        "/admin/contests/cup",
+        json!({ "duration": duration }),
+    );
+    call("POST", "/admin/contests/cup/finalize", Value::Null);
+}
 
 /// Stores a site in which one submission still waits.
 fn freeze(zip: &Path) {
     let mut app = populate(Site::new(None));
+    add_contest(&app);
     assert!(app.server.end(Signal::TERM).success());
     let server = app.site.serve("--workers 0");
     let admin = server.api(&app.admin.token);
@@ -21,6 +99,7 @@ fn freeze(zip: &Path) {
     let mut answers = read_everything(&admin);
     // Whether a worker is there is not stored.
     answers.remove("/submissions/1");
+    answers.extend(CONTEST_PATHS.map(|path| (path.to_owned(), admin.get(path).to_string())));
     app.site.judge("backup judge.db").expect(0, &[]);
     let database = std::fs::read(app.site.folder.path("judge.db")).unwrap();
     let files = [
@@ -58,10 +137,10 @@ fn assert_upgrades(zip: &Path) {
     let token = site.folder.read("judge-data/token");
 
     let server = site.serve("--workers 0");
-    let today = read_everything(&server.api(&token));
+    let admin = server.api(&token);
     let parsed = |answer: &str| serde_json::from_str(answer).unwrap_or_else(|_| json!(answer));
     for (path, then) in &answers {
-        let now = &today[path];
+        let now = &admin.call("GET", path, Value::Null).text;
         assert!(
             is_superset(&parsed(now), &parsed(then)),
             "{path}: {now}\n{then}"

@@ -1,5 +1,6 @@
 //! The online judge: its pages, its lists and its queue, over HTTP on loopback.
 
+mod contest;
 mod fairness;
 mod http;
 mod lists;
@@ -21,6 +22,13 @@ pub fn site(table: &mut Table) {
     for database in Database::both() {
         lists::run(table, &database);
     }
+}
+
+pub fn contest(table: &mut Table) {
+    for database in Database::both() {
+        contest::replay(table, &database);
+    }
+    contest::scale(table);
 }
 
 pub fn fairness(table: &mut Table) {
