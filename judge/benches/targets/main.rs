@@ -21,7 +21,7 @@ use measure::Table;
 
 fn main() -> ExitCode {
     type Part = fn(&mut Table);
-    let parts: [(&str, Part); 16] = [
+    let parts: [(&str, Part); 17] = [
         ("speed", speed::judging),
         ("cgroup2", speed::under_cgroup2),
         ("compare", large::run),
@@ -37,6 +37,7 @@ fn main() -> ExitCode {
         ("site", server::site),
         ("queue", server::queue),
         ("contest", server::contest),
+        ("gradebook", server::gradebook),
         ("fairness", server::fairness),
     ];
     let wanted: Vec<String> = std::env::args()

@@ -3,6 +3,7 @@
 //! [`Settings`] are what an organiser writes, a [`Schedule`] says when a team may compete, and
 //! [`scoreboard`] computes every board: the jury's, the frozen one, and one of an earlier minute.
 
+mod lateness;
 mod points;
 mod reveal;
 mod roster;
@@ -13,6 +14,7 @@ mod settings;
 mod spreadsheet;
 mod time;
 
+pub use lateness::{LateTier, Lateness};
 pub use points::Points;
 pub use reveal::{Reveal, RevealStep, Standing, reveal};
 pub use roster::{Roster, RosterEntry};

@@ -151,7 +151,16 @@ pub fn scoreboard(
         let result = (attempt.result).filter(|it| !is_frozen && it.verdict != Verdict::JudgeError);
         match result {
             None => builder.add_pending(order),
-            Some(result) => builder.add(scoring, problems[attempt.problem].points, order, result),
+            Some(result) => {
+                let remaining = participants[attempt.participant].end - attempt.time;
+                builder.add(
+                    scoring,
+                    problems[attempt.problem].points,
+                    order,
+                    remaining,
+                    result,
+                );
+            }
         }
     }
     for problem in 0..problems.len() {

@@ -4,7 +4,7 @@ use problem::Verdict;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Label, Points, Span};
+use crate::{Label, Lateness, Points, Span};
 
 /// The name of a scoring rule.
 #[derive(
@@ -33,6 +33,8 @@ pub enum ScoringKind {
     Best,
     /// The last submission.
     Last,
+    /// The best of score × lateness factor, so that a late try never hurts.
+    Homework,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +46,7 @@ pub enum Scoring {
     Ioi,
     Best,
     Last,
+    Homework(Lateness),
 }
 
 /// What scoring needs of a submission's result. Sites store its serde form.
@@ -144,12 +147,14 @@ impl CellBuilder {
         self.pending_at.get_or_insert(order);
     }
 
-    /// `points` is what the contest says that the problem is worth.
+    /// `points` is what the contest says that the problem is worth, and `remaining` is the time
+    /// that the team had left.
     pub fn add(
         &mut self,
         scoring: &Scoring,
         points: Option<Points>,
         (elapsed, position): AttemptOrder,
+        remaining: Span,
         result: &AttemptResult,
     ) {
         let mut score = result.score;
@@ -165,6 +170,7 @@ impl CellBuilder {
                 score = score.max(self.best_subtasks.iter().copied().sum());
                 solved |= (result.max_score).is_some_and(|max| max > Points::ZERO && score >= max);
             }
+            Scoring::Homework(late) => score = score.times(late.factor(remaining)),
             _ => {}
         }
         let score = score.times(result.scale(points));
@@ -181,7 +187,10 @@ impl CellBuilder {
             cell.solved = solved;
             cell.minute = solved.then(|| elapsed.minutes());
             self.solved_at = solved.then_some((elapsed, position));
-            cell.deciding_attempt = Some(position);
+            // A late solution may be worth less than an earlier partial one.
+            if cell.score.is_none_or(|best| best == score) {
+                cell.deciding_attempt = Some(position);
+            }
         }
     }
 }

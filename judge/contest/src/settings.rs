@@ -11,12 +11,13 @@ use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Points, Schedule, Scoring, ScoringKind, Span, Timestamp};
+use crate::{Lateness, Points, Schedule, Scoring, ScoringKind, Span, Timestamp};
 
 const FORMAT: u32 = 1;
 const MAX_PROBLEMS: usize = 100;
 const MAX_TITLE_CHARS: usize = 200;
 const MAX_LABEL_CHARS: usize = 16;
+const MAX_WEIGHT: f64 = 1000.0;
 const MAX_PENALTY_MINUTES: u32 = 10_000;
 
 /// The name of a problem within a contest, such as `A` or `C2`.
@@ -240,6 +241,8 @@ pub struct Settings {
     /// Without it, the contest waits until an organiser starts it.
     #[serde(default)]
     pub start: Option<Timestamp>,
+    /// Required, unless `due` determines it.
+    #[serde(default)]
     pub duration: Span,
     /// How long before the end the board freezes.
     #[serde(default)]
@@ -261,7 +264,7 @@ pub struct Settings {
     /// The code to join with. The site makes one up if it is needed.
     #[serde(default)]
     pub code: Option<String>,
-    /// By default `groups` under `ioi`, and otherwise `verdict`.
+    /// By default `groups` under `ioi` and `homework`, and otherwise `verdict`.
     #[serde(default)]
     pub feedback: Option<TestFeedback>,
     /// Whether teams see the time and the memory of secret tests, as far as the problem allows.
@@ -274,9 +277,25 @@ pub struct Settings {
     #[serde(default)]
     #[schema(value_type = Option<Vec<String>>)]
     pub languages: Option<Vec<LanguageId>>,
-    /// Whether the problems are taken out of practice until publishing. By default they are.
+    /// Whether the problems are taken out of practice until publishing. By default they are, except
+    /// in a class.
     #[serde(default)]
     pub hide_problems: Option<bool>,
+    /// The class that this is an assignment of. Only its members see it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    /// The deadline. Without `start`, the contest then opens at once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due: Option<Timestamp>,
+    /// What work is worth after `due`, under `homework`.
+    #[serde(default, skip_serializing_if = "Lateness::is_empty")]
+    pub late: Lateness,
+    /// What the score is multiplied by in the gradebook's total. By default 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f64>,
+    /// Whether participants see the secret tests once the last of them is out of time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub open_tests: bool,
 }
 
 fn default_team_size() -> NonZeroU32 {
@@ -333,6 +352,11 @@ impl Settings {
             own_input: false,
             languages: None,
             hide_problems: None,
+            class: None,
+            due: None,
+            late: Lateness::default(),
+            weight: None,
+            open_tests: false,
         }
     }
 
@@ -343,9 +367,19 @@ impl Settings {
         require(is_known, "format", "this release reads only format 1")?;
         require(is_line(&self.title), "title", &one_line)?;
         require(self.code.as_deref().is_none_or(is_line), "code", &one_line)?;
-        require(self.duration > Span::ZERO, "duration", "it is zero")?;
+        self.validate_deadline()?;
+        let has_end = self.duration > Span::ZERO || self.due.is_some();
+        require(
+            has_end,
+            "duration",
+            "it is missing or zero; give one such as 5h, or a deadline as `due`",
+        )?;
         require(self.freeze <= Some(self.duration), "freeze", too_long)?;
-        require(self.window <= Some(self.duration), "window", too_long)?;
+        require(
+            self.window <= Some(self.duration) || self.due.is_some(),
+            "window",
+            too_long,
+        )?;
         require(self.window != Some(Span::ZERO), "window", "it is zero")?;
         let most = format!("it is at most {MAX_PENALTY_MINUTES} minutes");
         require(self.penalty <= MAX_PENALTY_MINUTES, "penalty", &most)?;
@@ -356,6 +390,55 @@ impl Settings {
             "it is empty; leave it out to allow all",
         )?;
         self.validate_problems()
+    }
+
+    fn validate_deadline(&self) -> Result<(), InvalidSetting> {
+        let weight_fits = self
+            .weight
+            .is_none_or(|weight| (0.0..=MAX_WEIGHT).contains(&weight));
+        require(
+            weight_fits,
+            "weight",
+            &format!("it is from 0 to {MAX_WEIGHT}"),
+        )?;
+        if let Err(cause) = self.late.validate() {
+            return require(false, "late", cause);
+        }
+        let is_homework = self.scoring == ScoringKind::Homework && self.due.is_some();
+        require(
+            self.late.is_empty() || is_homework,
+            "late",
+            "it needs `due`, and `scoring` to be homework",
+        )?;
+        let Some(due) = self.due else {
+            return Ok(());
+        };
+        require(self.start < Some(due), "due", "it is not after the start")?;
+        require(
+            self.freeze.is_none(),
+            "freeze",
+            "it cannot be combined with `due`",
+        )?;
+        require(
+            self.window.is_none() || self.late.is_empty(),
+            "window",
+            "it cannot be combined with `late`",
+        )
+    }
+
+    /// Derives the start and the duration from `due`, if that is given.
+    pub fn apply_deadline(&mut self, now: Timestamp) {
+        if let Some(due) = self.due {
+            let start = *self
+                .start
+                .get_or_insert(now.min(due - Span::from_minutes(1)));
+            self.duration = (due + self.late.grace()).since(start);
+        }
+    }
+
+    /// When work stops earning its full score.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        self.due.or(self.schedule().map(|schedule| schedule.end))
     }
 
     fn validate_problems(&self) -> Result<(), InvalidSetting> {
@@ -398,18 +481,19 @@ impl Settings {
             ScoringKind::Ioi => Scoring::Ioi,
             ScoringKind::Best => Scoring::Best,
             ScoringKind::Last => Scoring::Last,
+            ScoringKind::Homework => Scoring::Homework(self.late.clone()),
         }
     }
 
     pub fn test_feedback(&self) -> TestFeedback {
         self.feedback.unwrap_or(match self.scoring {
-            ScoringKind::Ioi => TestFeedback::Groups,
+            ScoringKind::Ioi | ScoringKind::Homework => TestFeedback::Groups,
             _ => TestFeedback::Verdict,
         })
     }
 
     pub fn hides_problems(&self) -> bool {
-        self.hide_problems != Some(false)
+        self.hide_problems.unwrap_or(self.class.is_none())
     }
 
     /// The outputs to an output-only problem are always allowed.

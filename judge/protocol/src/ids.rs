@@ -61,6 +61,8 @@ ids! {
     JobId,
     /// A contest. URLs and JSON have its name instead.
     ContestId,
+    /// A class. URLs and JSON have its name instead.
+    ClassId,
     /// A team, within its contest.
     TeamId,
     /// A question, an answer or an announcement, within its contest.

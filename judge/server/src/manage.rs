@@ -7,12 +7,15 @@ use protocol::{UserName, WorkerName};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::error::SiteError;
+use crate::model::ClassMember;
 use crate::password::hash_password;
 use crate::policy::ContestSummary;
+use crate::site::{AccountPlan, parse_id};
 pub use crate::site::{
     AddedContest, AddedProblem, ContestFiles, ProblemFiles, ProblemState, contest_id_from,
 };
 use crate::site::{CheckedContest, Config, Site};
+pub use crate::site::{ClassImport, MAX_ROSTER_SIZE};
 use crate::store::{DatabaseLocation, NameCheck, RowCounts, Store, TokenOwner};
 
 /// A blocking interface to a site's database.
@@ -86,6 +89,20 @@ impl Manager {
         Ok(records.into_iter().map(ContestSummary::new).collect())
     }
 
+    pub fn add_teacher(&self, class: &str, name: &str) -> Result<()> {
+        self.run(async {
+            let class = parse_id(Some(class))?;
+            let user = self.store.user(name).await?;
+            let mut members = self.store.class_members(&class).await?.into_iter();
+            let old = members.find(|member| member.user_id == user.id);
+            let member = ClassMember {
+                teacher: true,
+                ..old.unwrap_or(ClassMember::new(user.id, user.name))
+            };
+            self.store.save_class_members(&class, &[member]).await
+        })
+    }
+
     /// Writes the whole site to a new SQLite file.
     pub fn backup(&self, file: &Path) -> Result<()> {
         self.run(self.store.backup(file))
@@ -131,6 +148,27 @@ pub fn add_contest(
         site.close().await;
         added.map_err(SiteError::into_cli_error)
     })
+}
+
+/// Fills a class from a roster, and creates the class and the site if they are missing. The roster
+/// is validated first, so a mistake in it changes nothing.
+pub fn import_class(
+    location: &DatabaseLocation,
+    class: &str,
+    title: &str,
+    roster: &contest::Roster,
+) -> Result<ClassImport> {
+    let slug = parse_id(Some(class)).map_err(SiteError::into_cli_error)?;
+    let plan =
+        AccountPlan::new(roster, &protocol::random_hex(32)?).map_err(SiteError::into_cli_error)?;
+    let manager = Manager::open(location)?;
+    let outcome = manager.run(crate::site::import_class(
+        &manager.store,
+        &slug,
+        title,
+        &plan,
+    ))?;
+    Ok(ClassImport::new(slug, plan, outcome))
 }
 
 impl Drop for Manager {

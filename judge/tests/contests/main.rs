@@ -1,5 +1,6 @@
 //! Contests on a site, through the API.
 
+mod classes;
 #[path = "../common/mod.rs"]
 mod common;
 mod feedback;

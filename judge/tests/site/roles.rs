@@ -23,6 +23,15 @@ const fn admins(status: u16) -> Statuses {
     [401, 403, 403, status, 403]
 }
 
+/// The first user is a student of the class, and the other teaches another class.
+const fn members(status: u16) -> Statuses {
+    [401, status, 404, status, 403]
+}
+
+const fn teachers(status: u16) -> Statuses {
+    [401, 403, 404, status, 403]
+}
+
 const fn workers(status: u16) -> Statuses {
     [401, 403, 403, 403, status]
 }
@@ -64,6 +73,22 @@ fn table() -> Vec<(&'static str, Value, Statuses)> {
         ("GET submissions/{id}", none(), public(200)),
         ("GET submissions/{id}/results", none(), public(200)),
         ("GET submissions/{id}/source", none(), [401, 200, 403, 200, 403]),
+        ("POST submissions/{id}/inspections", json!({ "test": "secret/1" }), [401, 403, 403, 409, 403]),
+        ("GET classes", none(), users(200)),
+        ("POST classes", json!({ "id": "class-{role}" }), [401, 403, 201, 201, 403]),
+        ("POST me/classes", json!({ "code": "guess" }), users(403)),
+        ("GET me/assignments", none(), users(200)),
+        ("GET classes/{class}", none(), members(200)),
+        ("GET classes/{class}/gradebook", none(), members(200)),
+        ("GET classes/{class}/gradebook.csv", none(), members(200)),
+        ("PATCH classes/{class}", json!({}), teachers(200)),
+        ("POST classes/{class}/roster", none(), teachers(400)),
+        ("GET classes/{class}/members", none(), teachers(200)),
+        ("PUT classes/{class}/members/{name}", none(), teachers(204)),
+        ("POST classes/{class}/members/{name}/password", none(), teachers(200)),
+        ("PATCH classes/{class}/gradebook/{contest}/{name}", json!({}), teachers(404)),
+        ("DELETE classes/{class}/members/{name}", none(), teachers(204)),
+        ("DELETE classes/{class}", none(), [401, 404, 404, 204, 403]),
         ("POST admin/packages", none(), admins(400)),
         ("POST admin/folder", none(), admins(200)),
         ("GET admin/problems/{problem}", none(), admins(200)),
@@ -175,6 +200,11 @@ fn every_route_gives_each_caller_their_due() {
     let contest = json!({ "id": "cup", "title": "Cup", "problems": ["other"], "start": from_now(-60), "duration": "1h" });
     admin.create("/admin/contests", contest);
     admin.create("/admin/contests/cup/teams", json!({ "members": ["user"] }));
+    admin.create("/classes", json!({ "id": "cs1" }));
+    admin.create("/classes", json!({ "id": "cs2", "teachers": ["other"] }));
+    admin
+        .call("PUT", "/classes/cs1/members/user", Value::Null)
+        .json(204);
     let no_job = "0".to_owned();
     let fill = |path: &str| {
         let id = [
@@ -186,6 +216,7 @@ fn every_route_gives_each_caller_their_due() {
         .find(|(part, _)| path.contains(part));
         (path.replace("{id}", id.map_or(&submission, |(_, id)| id)))
             .replace("{problem}", "sum")
+            .replace("{class}", "cs1")
             .replace("{contest}", "cup")
             .replace("{label}", "A")
             .replace("{team}", "1")

@@ -12,7 +12,7 @@ use checker::Random;
 use serde_json::{Value, json};
 
 use super::http::{HttpClient, in_parallel};
-use super::{Database, with_numbers};
+use super::{Database, add_accounts};
 use crate::common::contest::{ContestSite, ScriptedWorker, from_now};
 use crate::common::site::worker_info;
 use crate::measure::Target::{self, AtMost};
@@ -77,24 +77,7 @@ impl Contest {
         }
         let app = ContestSite::serve(site, ContestSite::SERVE);
         let teams = runs.iter().map(|run| run.team + 1).max().unwrap();
-        // Accounts are written directly, since hashing thousands of passwords takes minutes.
-        let tokens = Vec::from_iter((0..teams).map(|team| format!("team{team}")));
-        let token = |(team, secret): (usize, &String)| {
-            format!(
-                "('{}', 'api', {}, '', 0)",
-                protocol::Digest::of(secret.as_bytes()),
-                10 + team
-            )
-        };
-        let numbers = with_numbers(10, 9 + teams);
-        let sql = format!(
-            "{numbers} INSERT INTO users (id, name, folded, skeleton, password, admin, created)
-                SELECT n, 'team' || n, 'team' || n, 'team' || n, '', 0, 0 FROM numbers;
-            {numbers} INSERT INTO storage (user_id, bytes) SELECT n, 0 FROM numbers;
-            INSERT INTO tokens (digest, kind, user_id, label, created) VALUES {}",
-            Vec::from_iter(tokens.iter().enumerate().map(token)).join(", ")
-        );
-        database.fill(&app.site, &sql);
+        let tokens = add_accounts(database, &app.site, teams);
         let problems = labels
             .iter()
             .map(|label| json!({ "problem": label, "label": label }));

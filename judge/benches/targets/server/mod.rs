@@ -2,6 +2,7 @@
 
 mod contest;
 mod fairness;
+mod gradebook;
 mod http;
 mod lists;
 #[allow(dead_code)]
@@ -29,6 +30,10 @@ pub fn contest(table: &mut Table) {
         contest::replay(table, &database);
     }
     contest::scale(table);
+}
+
+pub fn gradebook(table: &mut Table) {
+    gradebook::run(table);
 }
 
 pub fn fairness(table: &mut Table) {
@@ -100,6 +105,30 @@ fn with_numbers(first: usize, last: usize) -> String {
         "WITH RECURSIVE numbers (n) AS (
             SELECT CAST({first} AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < {last})"
     )
+}
+
+/// Writes accounts directly, since hashing thousands of passwords takes minutes. Returns their
+/// names, which are their tokens too.
+fn add_accounts(database: &Database, site: &Site, count: usize) -> Vec<String> {
+    const FIRST_ID: usize = 1000;
+    let ids = FIRST_ID..FIRST_ID + count;
+    let names = Vec::from_iter(ids.clone().map(|id| format!("team{id}")));
+    let token = |(id, name): (usize, &String)| {
+        format!(
+            "('{}', 'api', {id}, '', 0)",
+            protocol::Digest::of(name.as_bytes())
+        )
+    };
+    let numbers = with_numbers(FIRST_ID, ids.end - 1);
+    let sql = format!(
+        "{numbers} INSERT INTO users (id, name, folded, skeleton, password, admin, created)
+            SELECT n, 'team' || n, 'team' || n, 'team' || n, '', 0, 0 FROM numbers;
+        {numbers} INSERT INTO storage (user_id, bytes) SELECT n, 0 FROM numbers;
+        INSERT INTO tokens (digest, kind, user_id, label, created) VALUES {}",
+        Vec::from_iter(ids.zip(&names).map(token)).join(", ")
+    );
+    database.fill(site, &sql);
+    names
 }
 
 /// The IDs of a process and of its descendants.

@@ -3,6 +3,7 @@
 
 mod accounts;
 mod admin;
+mod classes;
 mod contest;
 mod records;
 mod settings;
@@ -14,6 +15,7 @@ pub use self::contest::*;
 pub use ::contest::Timestamp;
 pub use accounts::*;
 pub use admin::*;
+pub use classes::*;
 pub use records::*;
 pub use settings::*;
 

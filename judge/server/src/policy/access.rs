@@ -146,6 +146,17 @@ impl<'a> Viewer<'a> {
         };
         match contest {
             _ if is_jury => Ok(jury),
+            Some(contest)
+                if contest.owns(submission.id, submission.author_id)
+                    && contest.opens_tests(submission.visibility) =>
+            {
+                let problem = self.sees_problem(submission.visibility);
+                Ok(SubmissionAccess {
+                    feedback: Feedback::Tests,
+                    problem,
+                    ..jury
+                })
+            }
             Some(contest) if contest.owns(submission.id, submission.author_id) => {
                 Ok(SubmissionAccess {
                     feedback: Feedback::Samples,
@@ -166,9 +177,9 @@ impl<'a> Viewer<'a> {
     /// Users see their own trial runs, checks and searches, and admins see every job.
     pub(super) fn background_job_feedback(self, job: &BackgroundJobRecord) -> Result<Feedback> {
         let is_for_users = match job.kind {
-            JobKind::Try | JobKind::Check => true,
+            JobKind::Try | JobKind::Check | JobKind::Inspect => true,
             JobKind::Search => job.visibility.disclosure.failing_inputs,
-            JobKind::Judge | JobKind::Prepare | JobKind::AddTest | JobKind::Inspect => false,
+            JobKind::Judge | JobKind::Prepare | JobKind::AddTest => false,
             JobKind::Harden => false,
         };
         let is_own = is_for_users && job.owner.is_some_and(|owner| self.is(owner));
@@ -277,7 +288,9 @@ pub enum Feedback {
     Verdicts,
     /// The compiler's message, and the messages and outputs of samples.
     Samples,
-    /// The names and messages of secret tests, and the causes of judge errors.
+    /// The names, messages and data of secret tests.
+    Tests,
+    /// The causes of judge errors, and what checkers say to the jury alone.
     Everything,
 }
 

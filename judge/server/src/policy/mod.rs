@@ -40,6 +40,7 @@
 
 mod access;
 mod background_jobs;
+mod classes;
 mod contests;
 mod figures;
 mod live;
@@ -51,6 +52,7 @@ pub use access::{Admin, Feedback, ProblemAccess, Restricted, Scope, Viewer};
 pub use background_jobs::{
     BackgroundJobView, CustomRunView, DetailedRunView, OutcomeView, RunTextView,
 };
+pub use classes::*;
 pub use contests::*;
 pub use live::{LiveStatus, ProgressView};
 pub use problems::{ProblemInContest, ProblemSummary, VisibleProblem};

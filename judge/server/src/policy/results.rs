@@ -81,7 +81,7 @@ impl TestView {
         let mut views = Vec::from_iter(tests.into_iter().map(|test| Self::whole(test, feedback)));
         for (position, test) in (1..).zip(views.iter_mut().filter(|test| !test.is_sample)) {
             let number = *test.secret_number.get_or_insert(position);
-            if feedback < Feedback::Everything {
+            if feedback < Feedback::Tests {
                 test.name = format!("secret/{number}");
                 test.score = None;
                 test.points = None;
@@ -94,11 +94,13 @@ impl TestView {
             return views;
         }
         for test in &mut views {
+            let needed = if test.is_sample {
+                Feedback::Samples
+            } else {
+                Feedback::Tests
+            };
             // A checker that fails may print anything, even on a sample.
-            if !test.is_sample
-                || feedback < Feedback::Samples
-                || test.verdict == Verdict::JudgeError
-            {
+            if feedback < needed || test.verdict == Verdict::JudgeError {
                 test.message.clear();
                 test.output = None;
                 test.dialogue = None;

@@ -74,6 +74,11 @@ impl SubmissionHead {
         ))
     }
 
+    /// Whether the viewer may have a test run again, and see its input, output and answer.
+    pub fn allows_inspection(&self) -> bool {
+        self.access.feedback >= super::Feedback::Tests
+    }
+
     /// Authors see their own submissions to a hidden problem, but not the problem.
     pub fn shows_problem(&self) -> bool {
         self.access.problem

@@ -68,6 +68,7 @@ impl Site {
     ) -> Result<BackgroundJobId> {
         let rate_limit = match spec.kind() {
             JobKind::Try | JobKind::Check => Some(self.user_limit(RateKind::TrialRuns, user)),
+            JobKind::Inspect if !user.admin => Some(self.user_limit(RateKind::TrialRuns, user)),
             JobKind::Search => Some(RateLimit {
                 per_minute: MAX_SEARCHES_PER_MINUTE,
                 ..self.user_limit(RateKind::Searches, user)
@@ -191,22 +192,26 @@ impl Site {
     /// Runs a submission again on one test, to show what it read and wrote.
     pub async fn inspect(
         &self,
-        admin: &Admin,
+        user: &User,
         id: SubmissionId,
         test: &str,
     ) -> Result<BackgroundJobId> {
-        let (_, problem) = self.judged(admin.user(), id).await?;
-        let LoadedSource { program, _memory } = self.source(admin.viewer(), id).await?;
+        if !self
+            .submission_head(user.into(), id)
+            .await?
+            .allows_inspection()
+        {
+            return Err(SiteError::Forbidden(
+                "the tests of this submission are secret",
+            ));
+        }
+        let (_, problem) = self.judged(user, id).await?;
+        let LoadedSource { program, _memory } = self.source(user.into(), id).await?;
         let needs = problem.metadata().judging_languages.with(&program.language);
         // Other formats allow names that a test of our own could not have.
         let test = serde_json::from_value(test.into()).map_err(SiteError::invalid)?;
-        self.enqueue(
-            admin.user(),
-            &problem,
-            needs,
-            JobSpec::Inspect { program, test },
-        )
-        .await
+        self.enqueue(user, &problem, needs, JobSpec::Inspect { program, test })
+            .await
     }
 
     /// Searches the problem's generators for a small input that a submission fails.

@@ -5,6 +5,7 @@ mod accounts;
 mod background_jobs;
 mod basic_auth;
 mod budget;
+mod classes;
 mod contests;
 mod files;
 mod folder;
@@ -36,9 +37,10 @@ use tokio::sync::watch;
 pub use accounts::{NewToken, token_secret};
 pub use background_jobs::{CheckRequest, NewTest};
 pub use budget::{DiskReservation, MemoryReservation};
+pub use classes::*;
 pub use contests::{
     AddedContest, AddedProblem, CheckedContest, ContestFiles, ProblemFiles, ProblemState,
-    contest_id_from,
+    contest_id_from, parse_id,
 };
 pub use contests::{
     ContestAction, JoinRequest, NewAnswer, NewQuestion, NewTeam, RejudgeRequest, RosterOutcome,

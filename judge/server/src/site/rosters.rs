@@ -8,9 +8,9 @@ use protocol::UserName;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Site;
 use crate::error::{Result, SiteError};
 use crate::password::{check_password, derive_password, hash_password};
+use crate::store::Store;
 
 /// Half of the server's permits for hashing, so that people can log in meanwhile.
 const CONCURRENT_HASHES: usize = 2;
@@ -72,7 +72,7 @@ impl<'a> AccountPlan<'a> {
         Ok(Self { roster, people })
     }
 
-    /// What to show once [`Site::create_accounts`] has returned `added`.
+    /// What to show once [`create_accounts`] has returned `added`.
     pub fn accounts(self, added: &[UserName]) -> RosterAccounts {
         let added: HashSet<_> = added.iter().map(UserName::as_str).collect();
         let (new, old): (Vec<_>, Vec<_>) =
@@ -90,29 +90,27 @@ impl<'a> AccountPlan<'a> {
     }
 }
 
-impl Site {
-    /// Creates all of the accounts that are missing or none, and returns their names. An account
-    /// that exists is never changed. The caller has checked who is asking.
-    pub(crate) async fn create_accounts(&self, plan: &AccountPlan<'_>) -> Result<Vec<UserName>> {
-        let mut missing = Vec::new();
-        let mut hashes = Vec::new();
-        for person in &plan.people {
-            if self.store.account(person.name.as_str()).await?.is_none() {
-                missing.push(person);
-                hashes.push(hash_password(&person.password));
-            }
+/// Creates all of the accounts that are missing or none, and returns their names. An account
+/// that exists is never changed. The caller has checked who is asking.
+pub async fn create_accounts(store: &Store, plan: &AccountPlan<'_>) -> Result<Vec<UserName>> {
+    let mut missing = Vec::new();
+    let mut hashes = Vec::new();
+    for person in &plan.people {
+        if store.account(person.name.as_str()).await?.is_none() {
+            missing.push(person);
+            hashes.push(hash_password(&person.password));
         }
-        let hashes = stream::iter(hashes).buffered(CONCURRENT_HASHES);
-        let hashes: Vec<_> = hashes.try_collect().await?;
-        let names = Vec::from_iter(missing.iter().map(|person| person.name.clone()));
-        let in_row = |position: usize, error| match error {
-            SiteError::Conflict(message) => {
-                let row = missing[position].entry.row;
-                plan.roster.error(row, message, "choose another").into()
-            }
-            other => other,
-        };
-        self.store.add_users(&names, &hashes, in_row).await?;
-        Ok(names)
     }
+    let hashes = stream::iter(hashes).buffered(CONCURRENT_HASHES);
+    let hashes: Vec<_> = hashes.try_collect().await?;
+    let names = Vec::from_iter(missing.iter().map(|person| person.name.clone()));
+    let in_row = |position: usize, error| match error {
+        SiteError::Conflict(message) => {
+            let row = missing[position].entry.row;
+            plan.roster.error(row, message, "choose another").into()
+        }
+        other => other,
+    };
+    store.add_users(&names, &hashes, in_row).await?;
+    Ok(names)
 }

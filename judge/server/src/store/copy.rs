@@ -15,7 +15,7 @@ use super::{DatabaseLocation, Store};
 use crate::error::{Result, SiteError};
 
 /// Each table after those that it refers to, and whether it numbers its own rows.
-pub(super) const TABLES: [(&str, bool); 24] = [
+pub(super) const TABLES: [(&str, bool); 26] = [
     ("settings", false),
     ("rates", false),
     ("users", true),
@@ -36,6 +36,8 @@ pub(super) const TABLES: [(&str, bool); 24] = [
     ("storage", false),
     ("source_files", false),
     ("sent_forms", false),
+    ("classes", true),
+    ("class_members", false),
     ("contests", true),
     ("contest_events", false),
     ("contest_problems", false),

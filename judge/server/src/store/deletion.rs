@@ -93,6 +93,7 @@ impl Store {
             "DELETE FROM standings WHERE user_id = $1",
             "UPDATE tasks SET user_id = NULL WHERE user_id = $1",
             "DELETE FROM tokens WHERE user_id = $1",
+            "DELETE FROM class_members WHERE user_id = $1",
             "DELETE FROM contest_users WHERE user_id = $1",
             "DELETE FROM users WHERE id = $1",
         ] {

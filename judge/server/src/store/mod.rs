@@ -8,6 +8,7 @@ mod accounts;
 mod background_jobs;
 mod blobs;
 mod claims;
+mod classes;
 mod connection;
 mod contests;
 mod copy;

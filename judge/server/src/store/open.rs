@@ -16,7 +16,7 @@ use super::location::{DatabaseLocation, private_file};
 use super::notifications::Notifier;
 
 /// The position of a migration, from 1, is its version.
-const MIGRATIONS: [(&str, &str); 3] = [
+const MIGRATIONS: [(&str, &str); 4] = [
     (
         "first tables",
         include_str!("../../migrations/0001-first-tables.sql"),
@@ -29,6 +29,7 @@ const MIGRATIONS: [(&str, &str); 3] = [
         "contests",
         include_str!("../../migrations/0003-contests.sql"),
     ),
+    ("classes", include_str!("../../migrations/0004-classes.sql")),
 ];
 
 fn pool(dialect: Dialect, options: &AnyConnectOptions, size: u32) -> AnyPool {

@@ -98,7 +98,7 @@ async fn find(connection: &mut Connection, name: &str) -> Result<Option<Register
 }
 
 /// The key for natural order, in which `p2` comes before `p10`.
-fn sort_key(slug: &str) -> String {
+pub(super) fn sort_key(slug: &str) -> String {
     let lower: Vec<_> = slug.to_lowercase().chars().collect();
     let runs = lower.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let padded = runs.map(|run| {

@@ -48,7 +48,7 @@ stored_forms! {
     u32: i64, |number| i64::from(*number), |number| number.try_into()?;
     u64, usize: i64, |number| i64::try_from(*number)?, |number| number.try_into()?;
     bool: i64, |flag| i64::from(*flag), |number| number != 0;
-    UserId, TokenId, ProblemId, VersionId, SubmissionId, ResultId, BackgroundJobId, JobId, ContestId:
+    UserId, TokenId, ProblemId, VersionId, SubmissionId, ResultId, BackgroundJobId, JobId, ContestId, ClassId:
         i64, |id| id.0, |number| Self(number);
     Timestamp: i64, |time| time.unix_ms().try_into()?,
         |ms| Self::from_unix_ms(ms.try_into()?).ok_or("a time is out of range")?;

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use contest::{Cell, ScoringKind, Spreadsheet};
 
 use crate::error::Result;
-use crate::policy::{Board, BoardQuery, VisibleContest};
+use crate::policy::{Board, BoardQuery, VisibleClass, VisibleContest};
 use crate::site::Site;
 
 /// `name` must be ASCII without quotes, as a contest's ID is.
@@ -67,4 +67,24 @@ pub async fn scoreboard(
         .rendered_board(board, "csv", |board| Ok(board_csv(board)))
         .await?;
     Ok(download(contest.slug().as_str(), Bytes::from_owner(csv)))
+}
+
+pub async fn gradebook(site: &Site, class: &VisibleClass) -> Result<Response> {
+    let book = site.gradebook(class, false).await?;
+    let mut sheet = Spreadsheet::default();
+    sheet.text("name").text("display_name").text("student_id");
+    for assignment in &book.assignments {
+        sheet.text(&assignment.title);
+    }
+    sheet.text("total").end_row();
+    for student in &book.students {
+        sheet.identifier(student.name.as_str());
+        sheet.text(student.display_name.as_deref().unwrap_or_default());
+        sheet.identifier(student.student_id.as_deref().unwrap_or_default());
+        for grade in &student.grades {
+            sheet.number(grade.score);
+        }
+        sheet.number(Some(student.total)).end_row();
+    }
+    Ok(download(class.slug().as_str(), sheet.finish()))
 }

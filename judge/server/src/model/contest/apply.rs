@@ -43,6 +43,9 @@ impl Contest {
                 Arc::make_mut(&mut self.teams).push(team.into());
             }
             Event::TeamChanged { team, change, .. } => self.change_team(team, change),
+            Event::Graded { team, grade } => {
+                self.update_team(team, |team| team.manual_grade = grade)
+            }
             Event::TeamRemoved(team) => {
                 self.set_members(team, Vec::new());
                 self.update_team(team, |team| team.is_removed = true);

@@ -4,7 +4,9 @@ use contest::{Settings, Timestamp};
 use protocol::{ProblemId, SubmissionId, TeamId, UserId, UserName};
 use serde::{Deserialize, Serialize};
 
-use super::{Clarification, ContestResult, ContestSubmission, Person, Pin, Team, TeamChange};
+use super::{
+    Clarification, ContestResult, ContestSubmission, ManualGrade, Person, Pin, Team, TeamChange,
+};
 
 #[derive(Clone, Debug)]
 pub struct LogEntry {
@@ -43,6 +45,10 @@ pub enum Event {
         reason: String,
     },
     TeamRemoved(TeamId),
+    Graded {
+        team: TeamId,
+        grade: Option<ManualGrade>,
+    },
     WindowStarted {
         team: TeamId,
         time: Timestamp,

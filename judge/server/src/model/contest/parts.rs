@@ -67,6 +67,15 @@ pub struct Team {
     pub started_at: Option<Timestamp>,
     pub extra_time: Span,
     pub adjustment: Adjustment,
+    #[serde(skip)]
+    pub manual_grade: Option<ManualGrade>,
+}
+
+/// A teacher's grade, which the gradebook has instead of the board's score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ManualGrade {
+    pub score: Points,
+    pub reason: String,
 }
 
 impl Team {
@@ -84,6 +93,7 @@ impl Team {
             started_at: None,
             extra_time: Span::ZERO,
             adjustment: Adjustment::default(),
+            manual_grade: None,
         }
     }
 

@@ -94,14 +94,24 @@ impl Contest {
     /// submission behind each position that a cell names.
     pub fn scoreboard(
         &self,
+        cutoff: Cutoff,
+        virtual_team: Option<TeamId>,
+    ) -> (Scoreboard, Vec<SubmissionId>) {
+        self.scoreboard_of(cutoff, virtual_team, |_| true)
+    }
+
+    /// The same with only some of the teams.
+    pub fn scoreboard_of(
+        &self,
         mut cutoff: Cutoff,
         virtual_team: Option<TeamId>,
+        includes: impl Fn(TeamId) -> bool,
     ) -> (Scoreboard, Vec<SubmissionId>) {
         let mut participants = Vec::new();
         let mut positions = vec![None; self.teams.len()];
         for (team, position) in self.teams.iter().zip(&mut positions) {
             let is_viewer = Some(team.id) == virtual_team;
-            if team.is_listed() || is_viewer {
+            if (team.is_listed() || is_viewer) && includes(team.id) {
                 *position = Some(participants.len());
                 cutoff.except = cutoff.except.or(position.filter(|_| is_viewer));
                 participants.push(self.participant(team));

@@ -190,6 +190,16 @@ impl Contest {
         period.is_some_and(|period| submission.time >= period.end)
     }
 
+    /// What a submission's score is multiplied by, for coming after its team's deadline.
+    pub fn lateness_factor(&self, submission: &ContestSubmission) -> f64 {
+        let period = submission
+            .team
+            .and_then(|team| self.period(self.team(team)?));
+        period.map_or(1.0, |period| {
+            self.settings.late.factor(period.end.since(submission.time))
+        })
+    }
+
     /// Only submissions that count are looked at, so late ones cannot hold the results up.
     pub fn unfinished(&self) -> Unfinished {
         let counts = |it: &ContestSubmission| {

@@ -24,6 +24,7 @@ pub enum AuditAction {
     ChangeTeam,
     Disqualify,
     RemoveTeam,
+    SetGrade,
     Ignore,
     Unignore,
     Answer,
@@ -122,6 +123,15 @@ impl Jury<'_> {
                 } else {
                     Action::ChangeTeam
                 }
+            }
+            Event::Graded { team: id, grade } => {
+                team = Some(id);
+                details = grade
+                    .as_ref()
+                    .map(|it| format!("score = {}", it.score))
+                    .unwrap_or_default();
+                given_reason = grade.map(|it| it.reason).unwrap_or_default();
+                Action::SetGrade
             }
             Event::TeamRemoved(id) => {
                 team = Some(id);

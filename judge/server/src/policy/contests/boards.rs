@@ -27,6 +27,8 @@ pub struct BoardKey {
     cutoff: Cutoff,
     virtual_team: Option<TeamId>,
     has_problems: bool,
+    /// Set if the board has no row but that of this team, if any.
+    only_team: Option<Option<TeamId>>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -121,6 +123,7 @@ impl VisibleContest {
             },
             virtual_team,
             has_problems: self.is_jury() || self.phase() > Phase::Upcoming,
+            only_team: (!self.shows_other_teams()).then(|| self.team().map(|team| team.id)),
         }
     }
 
@@ -128,7 +131,17 @@ impl VisibleContest {
     pub fn board(&self, query: BoardQuery) -> Board {
         let key = self.board_key(query);
         let state = self.state();
-        let (mut scoreboard, submissions) = state.scoreboard(key.cutoff, key.virtual_team);
+        let includes = |team| key.only_team.is_none_or(|own| own == Some(team));
+        let (mut scoreboard, submissions) =
+            state.scoreboard_of(key.cutoff, key.virtual_team, includes);
+        for row in scoreboard
+            .rows
+            .iter_mut()
+            .filter(|_| key.only_team.is_some())
+        {
+            row.rank = None;
+            row.problems.iter_mut().for_each(|cell| cell.first = false);
+        }
         let problems = state
             .problems
             .iter()

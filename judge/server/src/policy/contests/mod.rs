@@ -19,6 +19,7 @@ pub use jury::{BalloonView, RankChange, RejudgeView, VerdictChange};
 pub use overview::{ContestProblemView, ContestSummary, ContestView, ProblemProgress, TeamView};
 pub use submissions::{ContestSubmissionFilter, ContestSubmissionView};
 
+use super::VisibleClass;
 use super::access::{Restricted, Viewer};
 use crate::error::{Result, SiteError};
 use crate::model::{
@@ -38,32 +39,80 @@ pub struct VisibleContest {
     snapshot: ContestSnapshot,
     user: Option<User>,
     role: Role,
+    class: Option<VisibleClass>,
 }
 
 impl VisibleContest {
-    pub fn new(viewer: Viewer, Restricted(snapshot): Restricted<ContestSnapshot>) -> Result<Self> {
+    /// `class` is the contest's, if it has one and the viewer sees that.
+    pub fn new(
+        viewer: Viewer,
+        Restricted(snapshot): Restricted<ContestSnapshot>,
+        class: Option<VisibleClass>,
+    ) -> Result<Self> {
         let user = viewer.user().cloned();
-        let role = if viewer.is_admin() {
+        let state = &snapshot.contest;
+        let role = if viewer.is_admin() || class.as_ref().is_some_and(VisibleClass::is_teacher) {
             Role::Organiser
-        } else if snapshot
-            .contest
-            .jury
-            .iter()
-            .any(|member| viewer.is(member.id))
-        {
+        } else if state.jury.iter().any(|member| viewer.is(member.id)) {
             Role::Jury
         } else {
             Role::Public
         };
-        Ok(Self {
+        let contest = Self {
             snapshot,
             user,
             role,
-        })
+            class,
+        };
+        // Former students still reach their submissions.
+        let is_known = contest.is_jury() || contest.class.is_some() || contest.team().is_some();
+        if contest.is_assignment() && !is_known {
+            return Err(SiteError::not_found("contest"));
+        }
+        Ok(contest)
     }
 
-    fn state(&self) -> &Contest {
+    pub(super) fn state(&self) -> &Contest {
         &self.snapshot.contest
+    }
+
+    pub fn is_assignment(&self) -> bool {
+        self.state().settings.class.is_some()
+    }
+
+    /// The class of an assignment, unless the viewer is not in it.
+    pub fn class(&self) -> Option<&VisibleClass> {
+        self.class.as_ref()
+    }
+
+    fn is_former_student(&self) -> bool {
+        self.is_assignment() && !self.class().is_some_and(VisibleClass::is_student)
+    }
+
+    /// Whether the viewer may know other teams' names and results.
+    pub fn shows_other_teams(&self) -> bool {
+        !self.is_assignment()
+            || self.is_jury()
+            || self.class().is_some_and(VisibleClass::shows_grades)
+    }
+
+    /// Whether problems earn their own points, and are not just solved or not.
+    pub fn gives_points(&self) -> bool {
+        self.state().settings.scoring != contest::ScoringKind::Icpc
+    }
+
+    /// Empty until the viewer may see them.
+    pub fn problems(&self) -> &[ContestProblem] {
+        if self.shows_problems() {
+            &self.state().problems
+        } else {
+            &[]
+        }
+    }
+
+    /// Tests stay secret while anyone has time left, here or in another contest with the problem.
+    pub(super) fn opens_tests(&self, problem: ProblemVisibility) -> bool {
+        self.state().settings.open_tests && self.state().is_over(self.now()) && !problem.awaited
     }
 
     pub fn id(&self) -> ContestId {
@@ -154,7 +203,10 @@ impl VisibleContest {
 
     /// Whether the clock of the viewer's team is running.
     pub fn is_competing(&self) -> bool {
-        (self.started_period()).is_some_and(|period| period.contains(self.now()))
+        !self.is_former_student()
+            && self
+                .started_period()
+                .is_some_and(|it| it.contains(self.now()))
     }
 
     /// With windows, those who have not pressed Start must not learn the problems from anyone.
@@ -199,6 +251,8 @@ impl VisibleContest {
     pub fn submitting_team(&self) -> Result<Option<&Team>> {
         self.user()?;
         let refusal = match self.team() {
+            _ if self.is_former_student() && self.is_jury() => return Ok(None),
+            _ if self.is_former_student() => "you are no longer in the class",
             Some(team) if team.is_disqualified => "your team is disqualified",
             Some(team) if self.started_period().is_some() => return Ok(Some(team)),
             _ if self.is_jury() => return Ok(None),
@@ -229,6 +283,13 @@ impl VisibleContest {
             .submission(id)
             .and_then(|submission| submission.team);
         self.viewer().is(author) || self.is_own(team)
+    }
+}
+
+impl Restricted<ContestSnapshot> {
+    /// The class that has to be loaded before the policy can decide on the contest.
+    pub fn class(&self) -> Option<&str> {
+        self.0.contest.settings.class.as_deref()
     }
 }
 

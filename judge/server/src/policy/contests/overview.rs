@@ -113,6 +113,12 @@ pub struct ContestView {
     pub penalty: u32,
     pub feedback: TestFeedback,
     pub own_input: bool,
+    /// The class that this is an assignment of.
+    pub class: Option<String>,
+    /// The deadline, without any extension, if the contest has one apart from its end.
+    pub due: Option<Timestamp>,
+    pub late: contest::Lateness,
+    pub open_tests: bool,
     /// The most members of a team that registers itself.
     pub team_size: u32,
     /// Null stands for all but `executable`.
@@ -201,6 +207,10 @@ impl VisibleContest {
             penalty: settings.penalty,
             feedback: settings.test_feedback(),
             own_input: settings.own_input,
+            class: settings.class.clone(),
+            due: settings.due,
+            late: settings.late.clone(),
+            open_tests: settings.open_tests,
             team_size: settings.team_size.get(),
             languages: settings.languages.clone(),
             problems: problems.filter_map(problem).collect(),

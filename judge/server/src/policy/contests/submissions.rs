@@ -51,6 +51,9 @@ pub struct ContestSubmissionView {
     pub solved: bool,
     /// Whether it arrived at or after the team's end, and so does not count.
     pub too_late: bool,
+    /// What its score is multiplied by, for coming after the team's deadline. Left out if it is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub factor: Option<f64>,
     /// Whether the jury has ruled that it does not count.
     pub ignored: bool,
     /// Whether other teams see it as pending.
@@ -104,6 +107,8 @@ impl VisibleContest {
                 .map(|attempt| attempt.score),
             solved: attempt.is_some_and(|attempt| attempt.solved),
             too_late: state.is_too_late(submission),
+            factor: Some(state.lateness_factor(submission))
+                .filter(|&it| it < 1.0 && !state.is_too_late(submission)),
             ignored: submission.is_ignored,
             frozen: state.is_frozen(submission),
             _sealed: Sealed,

@@ -82,6 +82,17 @@ impl Site {
             .collect())
     }
 
+    /// CLICS has no private results, so an assignment is there only for those who may see all.
+    pub async fn clics_contest(
+        &self,
+        viewer: crate::policy::Viewer<'_>,
+        id: &str,
+    ) -> Result<VisibleContest> {
+        let contest = self.contest(viewer, id).await?;
+        (contest.shows_other_teams().then_some(contest))
+            .ok_or_else(|| SiteError::not_found("contest"))
+    }
+
     /// Calls `read` with what the viewer gets of a contest's feed.
     pub async fn clics<T>(
         &self,

@@ -276,6 +276,14 @@ impl Site {
                     .into());
             }
         }
+        if let Some(class) = &settings.class
+            && !self
+                .store
+                .class_exists(&Slug::from_stored(class.clone()))
+                .await?
+        {
+            return Err(super::settings::unknown_class(class));
+        }
         let hides = settings.hides_problems();
         let mut states = Vec::new();
         let mut visible = Vec::new();

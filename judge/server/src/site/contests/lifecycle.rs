@@ -65,6 +65,7 @@ fn decide(contest: &Contest, now: Timestamp, action: ContestAction) -> Result<Ve
         ContestAction::Extend(span) => {
             let duration = (settings.duration + span).to_string().parse();
             settings.duration = duration.map_err(SiteError::invalid)?;
+            settings.due = settings.due.map(|due| due + span);
             keep_freeze(contest, &mut settings, now);
             configure(settings)
         }
@@ -97,6 +98,9 @@ fn decide(contest: &Contest, now: Timestamp, action: ContestAction) -> Result<Ve
             Phase::Finalized => Ok(vec![Event::Reopened]),
             _ => Ok(Vec::new()),
         },
+        ContestAction::Publish if settings.class.is_some() => {
+            conflict("an assignment stays within its class")
+        }
         ContestAction::Publish => match phase {
             Phase::Published => Ok(Vec::new()),
             Phase::Finalized => Ok(thaw().into_iter().chain([Event::Published]).collect()),

@@ -28,6 +28,7 @@ pub use import::{
 pub use lifecycle::ContestAction;
 pub use rejudges::RejudgeRequest;
 pub use roster::RosterOutcome;
+pub use settings::parse_id;
 pub use teams::{JoinRequest, NewTeam, TeamUpdate};
 
 use super::{PAGE_SIZE, Site, parse_cursor};
@@ -46,7 +47,7 @@ fn conflict<T>(message: impl Into<String>) -> Result<T> {
 }
 
 /// Fails once the results may no longer change.
-fn require_not_finalized(contest: &Contest) -> Result<()> {
+pub(super) fn require_not_finalized(contest: &Contest) -> Result<()> {
     match (contest.finalized_at, contest.published_at) {
         (None, _) => Ok(()),
         (_, None) => conflict("the contest is finalized; reopen it first"),
@@ -54,7 +55,7 @@ fn require_not_finalized(contest: &Contest) -> Result<()> {
     }
 }
 
-fn parse_reason(reason: &str) -> Result<String> {
+pub(super) fn parse_reason(reason: &str) -> Result<String> {
     if reason.chars().count() > MAX_REASON_CHARS {
         return Err(SiteError::invalid(format!(
             "a reason has at most {MAX_REASON_CHARS} characters"
@@ -78,7 +79,36 @@ impl Site {
 
     pub async fn contest(&self, viewer: Viewer<'_>, id: &str) -> Result<VisibleContest> {
         let slug: Slug = id.parse().map_err(|_| SiteError::not_found("contest"))?;
-        VisibleContest::new(viewer, self.store.contest(&slug, Instant::now()).await?)
+        let contest = self.load_contest(viewer, &slug, Instant::now()).await?;
+        // A student gets a team on first sight, so the class's roster is all there is to keep.
+        if let Some(class) = contest
+            .class()
+            .filter(|it| it.is_student() && contest.team().is_none())
+            && self
+                .enrol(&slug, class.user().into(), class.own_name())
+                .await
+                .is_ok()
+        {
+            return self.load_contest(viewer, &slug, Instant::now()).await;
+        }
+        Ok(contest)
+    }
+
+    async fn load_contest(
+        &self,
+        viewer: Viewer<'_>,
+        slug: &Slug,
+        since: Instant,
+    ) -> Result<VisibleContest> {
+        let snapshot = self.store.contest(slug, since).await?;
+        let class = match snapshot.class() {
+            None => None,
+            Some(class) => match self.class(viewer, class).await {
+                Err(SiteError::NotFound(_)) => None,
+                class => Some(class?),
+            },
+        };
+        VisibleContest::new(viewer, snapshot, class)
     }
 
     /// The same contest for the same viewer, with the changes since.
@@ -103,8 +133,9 @@ impl Site {
             () = tokio::time::sleep_until(time.into()) => {}
             () = self.stopped() => return Ok(None),
         }
-        let snapshot = self.store.contest(contest.slug(), time).await?;
-        VisibleContest::new(contest.viewer(), snapshot).map(Some)
+        self.load_contest(contest.viewer(), contest.slug(), time)
+            .await
+            .map(Some)
     }
 
     /// Long poll: without `after` this returns at once, and otherwise at the first poll at which
@@ -171,7 +202,7 @@ impl Site {
     }
 
     /// Logs a change by the jury or an organiser, under their name.
-    async fn change_as(
+    pub(super) async fn change_as(
         &self,
         jury: Jury<'_>,
         decide: impl FnOnce(&Contest, Timestamp) -> Result<Vec<Event>>,

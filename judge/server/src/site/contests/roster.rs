@@ -71,6 +71,7 @@ impl Site {
         let jury = organiser.jury();
         let roster = plan.roster;
         require_not_finalized(jury.state())?;
+        super::teams::require_own_teams(jury.state())?;
         let mut teams = Vec::new();
         for members in roster.teams() {
             check_team(jury.state(), roster, &members)?;
@@ -92,7 +93,7 @@ impl Site {
                 alone.row
             ));
         }
-        let added = self.create_accounts(plan).await?;
+        let added = crate::site::rosters::create_accounts(&self.store, plan).await?;
         tracing::info!(user = %jury.user().name, contest = %jury.contest().slug(), added = added.len(), "a roster was imported");
         let teams = match self.add_teams(organiser, teams).await {
             Ok(ids) => Ok(ids.len()),

@@ -3,22 +3,22 @@
 use contest::{Registration, Settings};
 use engine::Languages;
 use problem::did_you_mean;
-use protocol::{ProblemId, Slug, UserName};
+use protocol::{ProblemId, Slug};
 use serde_json::{Map, Value, json};
 
 use super::{conflict, require_not_finalized};
 use crate::error::{Result, SiteError};
-use crate::model::{Contest, Event, Phase, Timestamp};
+use crate::model::{Contest, Event, Phase, Timestamp, User};
 use crate::policy::{Admin, Organiser, ProblemSummary};
 use crate::site::Site;
 
 /// CLICS allows no longer IDs.
 pub(super) const MAX_ID_BYTES: usize = 36;
 /// The keys that change no result, and so can be changed after finalizing.
-const COSMETIC_KEYS: [&str; 1] = ["title"];
+const COSMETIC_KEYS: [&str; 3] = ["title", "weight", "open_tests"];
 
-pub(super) fn parse_id(id: Option<&str>) -> Result<Slug> {
-    let id = id.ok_or_else(|| SiteError::invalid("`id` is missing: the contest's name in URLs"))?;
+pub fn parse_id(id: Option<&str>) -> Result<Slug> {
+    let id = id.ok_or_else(|| SiteError::invalid("`id` is missing: the name in URLs"))?;
     if id.eq_ignore_ascii_case("new") {
         return Err(SiteError::invalid(
             "`id`: \"new\" is the address of the form for a new contest",
@@ -54,6 +54,11 @@ pub(super) fn ensure_code(settings: &mut Settings) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn unknown_class(class: &str) -> SiteError {
+    let error = problem::Error::new(format!("`class`: there is no class {class:?}"));
+    error.help("create it first".to_owned()).into()
+}
+
 fn keys(settings: &Settings) -> Map<String, Value> {
     json!(settings).as_object().cloned().unwrap_or_default()
 }
@@ -62,10 +67,14 @@ fn keys(settings: &Settings) -> Map<String, Value> {
 /// what has happened.
 pub(super) fn reconfigure(
     contest: &Contest,
-    settings: Settings,
+    mut settings: Settings,
     problems: Vec<ProblemId>,
     now: Timestamp,
 ) -> Result<Vec<Event>> {
+    if settings.class != contest.settings.class {
+        return Err(SiteError::invalid("`class`: it cannot be changed"));
+    }
+    settings.apply_deadline(now);
     settings.validate().map_err(SiteError::invalid)?;
     let old = keys(&contest.settings);
     let mut changed = keys(&settings);
@@ -121,7 +130,20 @@ pub(super) fn keep_freeze(contest: &Contest, settings: &mut Settings, now: Times
 
 impl Site {
     /// Validates settings against the site, fills in what it provides, and finds their problems.
-    async fn resolve_settings(&self, settings: &mut Settings) -> Result<Vec<ProblemId>> {
+    /// Besides those in `old`, a teacher can name only problems that they see. The operator is no user.
+    async fn resolve_settings(
+        &self,
+        user: Option<&User>,
+        old: Option<&Contest>,
+        settings: &mut Settings,
+    ) -> Result<Vec<ProblemId>> {
+        let teacher = user.filter(|user| !user.admin);
+        let was_hiding = old.is_some_and(|old| old.settings.hides_problems());
+        let may_hide = teacher.is_none() || !settings.hides_problems();
+        let hiding = SiteError::Forbidden("only an admin may take problems out of practice");
+        if teacher.is_some() && settings.hides_problems() != was_hiding {
+            return Err(hiding);
+        }
         settings.validate().map_err(SiteError::invalid)?;
         settings.format = None;
         require_known_languages(settings, &self.config.languages)?;
@@ -132,6 +154,18 @@ impl Site {
             let unknown =
                 || SiteError::invalid(format!("`problems`: the site has no problem {name:?}"));
             let problem = self.store.find_problem(name).await?.ok_or_else(unknown)?;
+            if let Some(teacher) =
+                teacher.filter(|_| old.is_none_or(|old| old.problem(problem.id).is_none()))
+            {
+                match self
+                    .problem_summary(teacher.into(), problem.slug.as_str())
+                    .await
+                {
+                    Err(SiteError::NotFound(_)) => return Err(unknown()),
+                    Ok(_) if !may_hide => return Err(hiding),
+                    summary => summary?,
+                };
+            }
             if ids.contains(&problem.id) {
                 return Err(SiteError::invalid(format!(
                     "`problems`: {name:?} is listed twice"
@@ -143,20 +177,27 @@ impl Site {
         Ok(ids)
     }
 
-    pub async fn add_contest(&self, admin: &Admin, settings: Settings) -> Result<Slug> {
-        self.store_contest(Some(&admin.user().name), settings).await
+    /// Admins create contests, and a class's teachers its assignments.
+    pub async fn add_contest(&self, user: &User, settings: Settings) -> Result<Slug> {
+        match &settings.class {
+            Some(class) => match self.class(user.into(), class).await {
+                Err(SiteError::NotFound(_)) if user.admin => return Err(unknown_class(class)),
+                class => class?.teacher().map(drop)?,
+            },
+            None => Admin::new(user.clone()).map(drop)?,
+        }
+        self.store_contest(Some(user), settings).await
     }
 
-    /// The operator's command has no user.
-    pub(crate) async fn store_contest(
+    pub(super) async fn store_contest(
         &self,
-        actor: Option<&UserName>,
+        user: Option<&User>,
         mut settings: Settings,
     ) -> Result<Slug> {
         let slug = parse_id(settings.id.take().as_deref())?;
-        let problems = self.resolve_settings(&mut settings).await?;
+        let problems = self.resolve_settings(user, None, &mut settings).await?;
         self.store
-            .add_contest(&slug, settings, problems, actor)
+            .add_contest(&slug, settings, problems, user.map(|user| &user.name))
             .await?;
         tracing::info!(contest = %slug, "a contest was added");
         Ok(slug)
@@ -210,7 +251,9 @@ impl Site {
         if !sets_freeze {
             keep_freeze(jury.state(), &mut settings, jury.contest().now());
         }
-        let problems = self.resolve_settings(&mut settings).await?;
+        let problems = self
+            .resolve_settings(Some(jury.user()), Some(jury.state()), &mut settings)
+            .await?;
         self.change_as(jury, |contest, now| {
             if contest.revision != jury.state().revision {
                 return conflict("someone else has just changed the settings; try again");
@@ -228,6 +271,12 @@ impl Site {
         with_submissions: bool,
     ) -> Result<()> {
         let jury = organiser.jury();
+        let has_students_work = jury.state().submissions.iter().any(|it| it.team.is_some());
+        if has_students_work && !jury.user().admin {
+            return Err(SiteError::Forbidden(
+                "students keep their submissions, so only an admin may delete this; a weight of 0 takes it out of the totals",
+            ));
+        }
         self.store
             .delete_contest(jury.contest().id(), with_submissions)
             .await?;

@@ -70,6 +70,14 @@ fn parse_team_name(name: &str) -> Result<String> {
     Ok(name.to_owned())
 }
 
+/// An assignment's teams are its class's students.
+pub(super) fn require_own_teams(contest: &Contest) -> Result<()> {
+    if contest.settings.class.is_some() {
+        return conflict("this is an assignment, so change the members of its class instead");
+    }
+    Ok(())
+}
+
 fn live_team(contest: &Contest, id: TeamId) -> Result<&Team> {
     let team = contest.team(id).filter(|team| !team.is_removed);
     team.ok_or_else(|| SiteError::not_found("team"))
@@ -118,6 +126,7 @@ fn join(
     if contest.team_of(person.id).is_some() {
         return Ok(Vec::new());
     }
+    require_own_teams(contest)?;
     let settings = &contest.settings;
     if contest.phase(now) > Phase::Running {
         return conflict("the contest is over");
@@ -201,6 +210,7 @@ fn leave(contest: &Contest, person: &Person) -> Result<Vec<Event>> {
     let Some(team) = contest.team_of(person.id) else {
         return Ok(Vec::new());
     };
+    require_own_teams(contest)?;
     if team.is_virtual {
         return Ok(vec![Event::TeamRemoved(team.id)]);
     }
@@ -235,7 +245,7 @@ fn leave(contest: &Contest, person: &Person) -> Result<Vec<Event>> {
 
 impl Site {
     /// The accounts of these names, each once.
-    async fn people(&self, names: &[String]) -> Result<Vec<Person>> {
+    pub(in crate::site) async fn people(&self, names: &[String]) -> Result<Vec<Person>> {
         if names.len() > MAX_MEMBERS {
             return Err(SiteError::invalid(format!(
                 "name at most {MAX_MEMBERS} people"
@@ -329,6 +339,7 @@ impl Site {
         let mut ids = Vec::new();
         self.change_as(organiser.jury(), |contest, _| {
             require_not_finalized(contest)?;
+            require_own_teams(contest)?;
             let mut events = Vec::new();
             for (name, members, is_guest) in resolved {
                 let has_all = |team: &&Team| members.iter().all(|it| team.members.contains(it));
@@ -373,6 +384,7 @@ impl Site {
             }
             if change.name.is_some() || change.members.is_some() {
                 jury.contest().organiser()?;
+                require_own_teams(contest)?;
             }
             require_not_finalized(contest)?;
             require_free(
@@ -392,6 +404,7 @@ impl Site {
     pub async fn remove_team(&self, organiser: Organiser<'_>, id: TeamId) -> Result<()> {
         self.change_as(organiser.jury(), |contest, _| {
             live_team(contest, id)?;
+            require_own_teams(contest)?;
             require_not_finalized(contest)?;
             if has_submitted(contest, id) {
                 return conflict("the team has submitted; disqualify it instead");

@@ -11,7 +11,7 @@ use crate::error::{Result, SiteError};
 use crate::model::{Contest, Event, Phase, Timestamp};
 use crate::store::connection::Connection;
 use crate::store::sql::args;
-use crate::store::{Notification, Store, deletion, practice_progress};
+use crate::store::{Notification, Store, classes, deletion, practice_progress};
 
 /// Logs an event, and applies it to the state and to the other tables.
 async fn record(
@@ -69,16 +69,21 @@ impl Store {
     pub async fn add_contest(
         &self,
         slug: &Slug,
-        settings: Settings,
+        mut settings: Settings,
         problems: Vec<ProblemId>,
         actor: Option<&UserName>,
     ) -> Result<()> {
         let mut tx = self.begin().await?;
-        let sql = "INSERT INTO contests (slug, settings) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id";
-        let id = tx.optional(sql, args![slug, &settings]).await?;
+        let now = now(&mut tx).await?;
+        settings.apply_deadline(now);
+        let class = match &settings.class {
+            Some(class) => Some(classes::require(&mut tx, class).await?),
+            None => None,
+        };
+        let sql = "INSERT INTO contests (slug, settings, class_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id";
+        let id = tx.optional(sql, args![slug, &settings, class]).await?;
         let taken = || SiteError::Conflict(format!("there is a contest {slug} already"));
         let mut contest = Contest::new(id.ok_or_else(taken)?, slug.clone());
-        let now = now(&mut tx).await?;
         let event = Event::Configured {
             settings: settings.into(),
             problems,

@@ -33,14 +33,14 @@ from_row!(ContestRecord {
 });
 
 impl Store {
-    /// Contests, the latest first.
+    /// The contests that are not a class's, the latest first.
     pub async fn contests(
         &self,
         before: Option<ContestId>,
         limit: usize,
     ) -> Result<Vec<Restricted<ContestRecord>>> {
         let sql = "SELECT id, slug, settings, published, {now} AS now FROM contests
-            WHERE id < $1 ORDER BY id DESC LIMIT $2";
+            WHERE class_id IS NULL AND id < $1 ORDER BY id DESC LIMIT $2";
         let before = before.map_or(i64::MAX, |id| id.0);
         self.reader().all(sql, args![before, limit]).await
     }

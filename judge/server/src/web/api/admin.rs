@@ -33,9 +33,9 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct InspectionRequest {
+pub(super) struct InspectionRequest {
     /// The test's name.
-    test: String,
+    pub test: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -83,7 +83,9 @@ async fn inspect(
     ApiPath(id): ApiPath<SubmissionId>,
     ApiJson(body): ApiJson<InspectionRequest>,
 ) -> Created {
-    site.inspect(&admin, id, &body.test).await.map(created_id)
+    site.inspect(admin.user(), id, &body.test)
+        .await
+        .map(created_id)
 }
 
 /// Cancel a job, whether it waits or runs

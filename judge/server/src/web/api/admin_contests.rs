@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{ApiJson, ApiPath, ApiQuery, AsOrganiser, AuthAdmin};
+use super::extract::{ApiJson, ApiPath, ApiQuery, AsOrganiser, AuthUser};
 use super::{Created, CreatedId, DeletionQuery, Routes, created, created_id, no_content};
 use crate::error::Result;
 use crate::policy::{ContestView, VisibleContest};
@@ -60,16 +60,16 @@ struct RosterImport {
     notes: Vec<String>,
 }
 
-/// Create a contest, from the keys of `contest.toml` and `id`
+/// Create a contest, from the keys of `contest.toml` and `id`. A class's teachers create its assignments
 #[utoipa::path(post, path = "/admin/contests", tag = "organisers", security(("token" = [])),
     request_body = Settings, responses((status = 201, body = ContestView)))]
 async fn add_contest(
     State(site): AppState,
-    AuthAdmin(admin): AuthAdmin,
+    AuthUser(user): AuthUser,
     ApiJson(settings): ApiJson<Settings>,
 ) -> Created<ContestView> {
-    let id = site.add_contest(&admin, settings).await?;
-    let contest = site.contest(admin.viewer(), id.as_str()).await?;
+    let id = site.add_contest(&user, settings).await?;
+    let contest = site.contest((&user).into(), id.as_str()).await?;
     site.contest_view(&contest).await.map(created)
 }
 

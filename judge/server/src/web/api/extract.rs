@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Result, SiteError};
 use crate::model::{Principal, User};
-use crate::policy::{Admin, Viewer, VisibleContest};
+use crate::policy::{Admin, Viewer, VisibleClass, VisibleContest};
 use crate::site::{MAX_FORM_SIZE, Site};
 use crate::web::body::{BodyAccount, BodyReader};
 
@@ -91,6 +91,24 @@ impl FromRequestParts<Arc<Site>> for AuthAdmin {
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self> {
         Admin::new(AuthUser::from_request_parts(parts, site).await?.0).map(Self)
+    }
+}
+
+/// The class in the path, as the caller sees it.
+pub struct InClass(pub VisibleClass);
+
+impl FromRequestParts<Arc<Site>> for InClass {
+    type Rejection = SiteError;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self> {
+        #[derive(serde::Deserialize)]
+        struct ClassPath {
+            class: String,
+        }
+
+        let AuthUser(user) = AuthUser::from_request_parts(parts, site).await?;
+        let ApiPath(ClassPath { class }) = ApiPath::from_request_parts(parts, site).await?;
+        site.class((&user).into(), &class).await.map(Self)
     }
 }
 

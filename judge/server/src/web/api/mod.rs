@@ -4,6 +4,7 @@ mod accounts;
 mod admin;
 mod admin_contests;
 mod admin_problems;
+mod classes;
 mod contests;
 mod extract;
 mod jury;
@@ -82,6 +83,7 @@ pub fn router() -> Router<Arc<Site>> {
         admin::routes(),
         admin_problems::routes(),
         admin_contests::routes(),
+        classes::routes(),
         contests::routes(),
         jury::routes(),
         problems::routes(),

@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use super::admin::InspectionRequest;
 use super::extract::{ApiJson, ApiPath, ApiQuery, AuthUser, OptionalUser};
 use super::{Created, CreatedId, LongPollQuery, PageQuery, Routes, created_id};
 use crate::error::{Result, SiteError};
@@ -33,6 +34,7 @@ pub fn routes() -> Routes {
         .routes(routes!(try_program))
         .routes(routes!(check_output))
         .routes(routes!(find_failing_input))
+        .routes(routes!(inspect_test))
         .routes(routes!(task))
         .routes(routes!(task_file))
 }
@@ -225,6 +227,18 @@ async fn find_failing_input(
     ApiPath(id): ApiPath<SubmissionId>,
 ) -> Created {
     site.find_failing_input(&user, id).await.map(created_id)
+}
+
+/// Start a task that runs a submission again on one test, for its jury or once its tests are opened
+#[utoipa::path(post, path = "/submissions/{id}/inspections", tag = "tasks", security(("token" = [])),
+    params(("id" = String, Path)), request_body = InspectionRequest, responses((status = 201, body = CreatedId)))]
+async fn inspect_test(
+    State(site): AppState,
+    AuthUser(user): AuthUser,
+    ApiPath(id): ApiPath<SubmissionId>,
+    ApiJson(body): ApiJson<InspectionRequest>,
+) -> Created {
+    site.inspect(&user, id, &body.test).await.map(created_id)
 }
 
 /// The whole `input`, `output` or `answer` of a task's run, where its outcome has only a part

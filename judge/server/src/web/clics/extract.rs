@@ -108,7 +108,7 @@ impl FromRequestParts<Arc<Site>> for Call {
         }
         let ApiPath(CallPath { contest, id }) = ApiPath::from_request_parts(parts, site).await?;
         Ok(Self {
-            contest: site.contest(user.as_ref().into(), &contest).await?,
+            contest: site.clics_contest(user.as_ref().into(), &contest).await?,
             dialect: *parts.extensions.get().unwrap_or(&Dialect::Standard),
             id,
             query: ApiQuery::from_request_parts(parts, site).await?.0,

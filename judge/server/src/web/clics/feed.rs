@@ -67,7 +67,7 @@ impl Follower {
         // A feed stays open for hours, in which its reader's password or role may change.
         let user = call.credentials.admit(site).await?;
         call.contest = site
-            .contest(user.as_ref().into(), call.contest.slug().as_str())
+            .clics_contest(user.as_ref().into(), call.contest.slug().as_str())
             .await?;
         let lines = site.clics(&call.contest, call.dialect, |view| {
             view.with_extensions().events(cursor)

@@ -252,7 +252,10 @@ pub async fn inspect(
     let start = async {
         Ok(format!(
             "/tasks/{}",
-            context.site.inspect(&admin, id, form.text("test")).await?
+            context
+                .site
+                .inspect(admin.user(), id, form.text("test"))
+                .await?
         ))
     };
     Ok(redirect(&context, &form.once(&context, start).await?))

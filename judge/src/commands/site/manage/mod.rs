@@ -1,6 +1,7 @@
 //! The commands that work on a site's database.
 
 mod accounts;
+mod class;
 mod contest;
 mod copy;
 pub mod database;
@@ -17,6 +18,9 @@ pub enum Command {
     /// Add a contest from its files, or list the contests
     #[command(subcommand)]
     Contest(contest::Command),
+    /// Make a class from a roster, or name its teachers
+    #[command(subcommand)]
+    Class(class::Command),
     /// Print a new token for a user or a worker, or revoke theirs
     Token(accounts::TokenArgs),
     /// Write a whole site to one file, while it runs
@@ -30,6 +34,7 @@ impl Command {
         match self {
             Self::User(command) => accounts::user(context, command),
             Self::Contest(command) => command.run(context),
+            Self::Class(command) => command.run(context),
             Self::Token(args) => accounts::token(context, &args),
             Self::Backup(args) => copy::backup(context, &args),
             Self::Transfer(args) => copy::transfer(context, &args),

@@ -164,6 +164,7 @@ impl ContestFeed {
             Event::TeamRemoved(team) => Affected::Team(*team),
             Event::JuryNamed(_)
             | Event::BalloonDelivered { .. }
+            | Event::Graded { .. }
             | Event::RejudgeStarted { .. }
             | Event::Previewed { .. }
             | Event::RejudgeDropped => Affected::Nothing,

@@ -47,6 +47,7 @@ impl VisibleContest {
             snapshot,
             user: None,
             role: Role::Organiser,
+            class: None,
         }
     }
 

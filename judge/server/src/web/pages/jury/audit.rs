@@ -23,6 +23,7 @@ impl Label for AuditAction {
             Self::ChangeTeam => "Changed a team",
             Self::Disqualify => "Disqualified a team",
             Self::RemoveTeam => "Removed a team",
+            Self::SetGrade => "Set a grade",
             Self::Ignore => "Ignored a submission",
             Self::Unignore => "Counted a submission again",
             Self::Answer => "Answered a question",

@@ -73,7 +73,7 @@ pub async fn add(AdminPage(context, admin): AdminPage, request: Request) -> Page
             id: Some(form.text("id").trim().into()),
             ..settings_of(&form)?
         };
-        let slug = context.site.add_contest(&admin, settings).await?;
+        let slug = context.site.add_contest(admin.user(), settings).await?;
         Ok(format!("/admin/contests/{slug}?created=1"))
     };
     match form.once(&context, add).await {
