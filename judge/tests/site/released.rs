@@ -12,8 +12,11 @@ use crate::common::zipped::zip_by;
 use crate::copies::{Responses, populate, read_everything};
 use crate::{SUM_C, Site, TestApp, ZERO_C, text};
 
-/// What is read of the contest that sites have from schema 3 on.
-const CONTEST_PATHS: [&str; 7] = [
+/// What is read of the contest that sites have from schema 3 on, and of the class from schema 4.
+const CONTEST_PATHS: [&str; 10] = [
+    "/classes/cs1",
+    "/classes/cs1/members",
+    "/classes/cs1/gradebook",
     "/admin/contests/cup",
     "/contests/cup/scoreboard",
     "/contests/cup/submissions",
@@ -23,7 +26,7 @@ const CONTEST_PATHS: [&str; 7] = [
     "/contests/cup/jury/audit",
 ];
 
-/// Runs a contest to its end, with most kinds of event in its log.
+/// Runs a contest to its end, with most kinds of event in its log, and an assignment.
 fn add_contest(app: &TestApp) {
     let TestApp {
         admin, user, site, ..
@@ -86,6 +89,38 @@ fn add_contest(app: &TestApp) {
         json!({ "duration": duration }),
     );
     call("POST", "/admin/contests/cup/finalize", Value::Null);
+
+    call(
+        "POST",
+        "/classes",
+        json!({ "id": "cs1", "teachers": ["judy"] }),
+    );
+    call(
+        "PUT",
+        "/classes/cs1/members/user",
+        json!({ "display_name": "迷", "student_id": "007" }),
+    );
+    let late = json!([{ "until": "1h", "factor": 0.5 }]);
+    let homework = json!({ "id": "hw", "title": "Homework", "problems": ["sum"], "class": "cs1",
+        "scoring": "homework", "due": from_now(-60), "late": late, "weight": 0.5 });
+    call("POST", "/admin/contests", homework);
+    let id = user.create(
+        "/contests/hw/submissions",
+        json!({ "problem": "A", "language": "c", "source": SUM_C }),
+    );
+    user.wait_until_done(&format!("/submissions/{id}"));
+    call(
+        "PATCH",
+        "/classes/cs1/gradebook/hw/user",
+        json!({ "score": 60, "reason": "Ill", "extension": "1s" }),
+    );
+    // The assignment is over by the time that the answers are stored, so they do not change later.
+    let late = json!([{ "until": "1ms", "factor": 0.5 }]);
+    call(
+        "PATCH",
+        "/admin/contests/hw",
+        json!({ "late": late, "due": from_now(-1) }),
+    );
 }
 
 /// Stores a site in which one submission still waits.

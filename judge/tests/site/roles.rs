@@ -269,7 +269,8 @@ fn every_route_gives_each_caller_their_due() {
         {
             for (role, caller) in callers[..4].iter().enumerate() {
                 // Authors still read their own submissions.
-                let is_own = role == 1 && route.starts_with("GET submissions/{");
+                let is_own = role == 1
+                    && (route.starts_with("GET submissions/{") || route.ends_with("inspections"));
                 let expected = if role == 3 || statuses[role] == 401 || is_own {
                     statuses[role]
                 } else {
