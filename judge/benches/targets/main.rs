@@ -12,6 +12,7 @@ mod measure;
 mod peers;
 mod server;
 mod shrink;
+mod similar;
 mod speed;
 mod verify;
 
@@ -21,7 +22,7 @@ use measure::Table;
 
 fn main() -> ExitCode {
     type Part = fn(&mut Table);
-    let parts: [(&str, Part); 17] = [
+    let parts: [(&str, Part); _] = [
         ("speed", speed::judging),
         ("cgroup2", speed::under_cgroup2),
         ("compare", large::run),
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         ("accuracy", accuracy::run),
         ("margins", margins::run),
         ("shrink", shrink::run),
+        ("similar", similar::run),
         ("site", server::site),
         ("queue", server::queue),
         ("contest", server::contest),

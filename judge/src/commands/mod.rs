@@ -17,6 +17,7 @@ pub mod results;
 mod run;
 mod scoreboard;
 mod show;
+mod similar;
 #[cfg(feature = "client")]
 mod site;
 mod statement;
@@ -73,6 +74,8 @@ pub enum Command {
     Statement(statement::Args),
     /// Compute the scoreboard of a CLICS event feed or contest package
     Scoreboard(scoreboard::Args),
+    /// List the pairs of solutions that share unusual code
+    Similar(similar::Args),
     #[cfg(feature = "client")]
     #[command(flatten)]
     Site(site::Command),
@@ -102,6 +105,7 @@ impl Command {
             Self::Export(args) => export::run(context, &args),
             Self::Statement(args) => statement::run(context, &args),
             Self::Scoreboard(args) => scoreboard::run(context, &args),
+            Self::Similar(args) => similar::run(context, &args),
             #[cfg(feature = "client")]
             Self::Site(command) => command.run(context),
         }
