@@ -136,6 +136,10 @@ fn role_by_keyword(tokens: &[Token], has_block: bool) -> Option<Role> {
         {
             defines(rest.first())
         }
+        // A tuple struct or a unit struct has no block.
+        _ if head.is_keyword(&["struct"]) && rest.get(1).is_none_or(|next| next.text == "(") => {
+            defines(rest.first())
+        }
         _ if head.is_keyword(&["impl"]) => {
             let generics = rest.first().filter(|token| token.text == "<");
             let target = (rest

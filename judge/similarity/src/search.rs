@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use crate::corpus::{Corpus, program_of};
 
 /// Below this score, a pair is rarely worth a look.
-pub const DEFAULT_MIN_SCORE: f64 = 0.3;
+pub const DEFAULT_MIN_SCORE: f64 = 0.25;
 /// A score is the shared weight over a geometric mean of both programs' weights. The smaller one
 /// has this share of the mean, so that padding a copy helps little.
 const SMALLER_SHARE: f64 = 0.75;
