@@ -9,7 +9,10 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use engine::Verdict;
 use indicatif::{ProgressBar, ProgressStyle};
-use problem::text::{ExcerptFrom, escape_controls, excerpt, read_config, single_line};
+use problem::text::{
+    ExcerptFrom, escape_controls, excerpt, padding, read_config, single_line, table_cell,
+};
+pub use problem::text::{column_width, pad};
 use serde::Serialize;
 
 pub const BOLD: Style = Style::new().bold();
@@ -19,6 +22,8 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 
 const DEFAULT_WIDTH: usize = 100;
+/// A longer text overflows its column, rather than widening every row.
+const MAX_COLUMN_WIDTH: usize = 80;
 
 static PRINTS_DESPITE_INTERRUPT: AtomicBool = AtomicBool::new(false);
 static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
@@ -108,9 +113,25 @@ pub fn hanging(text: impl Display) -> String {
     escape_controls(text.to_string().trim_end()).replace('\n', "\n    ")
 }
 
-/// The width of a column that fits all of these cells.
-pub fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
-    cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+/// Prints rows of styled cells in columns, which are aligned left unless `is_numeric` by index.
+pub fn say_table(rows: &[Vec<(Style, String)>], is_numeric: impl Fn(usize) -> bool) {
+    let width = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        column_width(cells.map(|(_, text)| text.as_str())).min(MAX_COLUMN_WIDTH)
+    };
+    let widths = Vec::from_iter((0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width));
+    for row in rows {
+        let cells = row.iter().enumerate().map(|(column, (style, text))| {
+            let padding = padding(text, widths[column]);
+            let text = paint(*style, table_cell(text));
+            if is_numeric(column) {
+                padding + &text
+            } else {
+                text + &padding
+            }
+        });
+        say(Vec::from_iter(cells).join("  ").trim_end());
+    }
 }
 
 pub fn style_of(verdict: Verdict) -> Style {

@@ -33,6 +33,9 @@ pub struct UnpackedArchive {
     archive: PathBuf,
     folder: TempDir,
     gbk_warning: Option<Error>,
+    /// The entries that could not be unpacked, each with its path in the folder. `None` if such an
+    /// entry fails the whole archive.
+    faults: Option<Vec<(PathBuf, Error)>>,
 }
 
 struct Symlink {
@@ -53,11 +56,26 @@ impl UnpackedArchive {
             archive: archive.to_owned(),
             folder,
             gbk_warning: None,
+            faults: None,
         })
     }
 
     /// Unpacks a zip file below `temp_dir`. Names in GBK become UTF-8; others stay as they are.
     pub fn unzip(path: &Path, temp_dir: &Path) -> Result<Self> {
+        Self::unzip_with(path, temp_dir, None)
+    }
+
+    /// Like [`unzip`](Self::unzip), for an archive of many people's files. A damaged entry, or a
+    /// link that leads out, becomes an empty file for which [`fault_at`](Self::fault_at) has the cause.
+    pub fn unzip_what_is_sound(path: &Path, temp_dir: &Path) -> Result<Self> {
+        Self::unzip_with(path, temp_dir, Some(Vec::new()))
+    }
+
+    fn unzip_with(
+        path: &Path,
+        temp_dir: &Path,
+        faults: Option<Vec<(PathBuf, Error)>>,
+    ) -> Result<Self> {
         let damaged =
             |error| Error::in_file(path, format!("cannot be read as a zip file: {error}"));
         let file = File::open(path).map_err(|error| Error::io(path, &error))?;
@@ -81,6 +99,7 @@ impl UnpackedArchive {
             return Err(Error::in_file(path, message));
         }
         let mut unpacked = Self::empty(path, temp_dir)?;
+        unpacked.faults = faults;
         let mut links = Vec::new();
         for index in 0..zip.len() {
             let mut entry = zip.by_index(index).map_err(damaged)?;
@@ -104,7 +123,7 @@ impl UnpackedArchive {
                 let read = entry.by_ref().take(4096).read_to_end(&mut destination);
                 read.map(|_| {
                     links.push(Symlink {
-                        path: target,
+                        path: target.clone(),
                         destination: OsStr::from_bytes(&destination).into(),
                         shown: shown.clone(),
                     })
@@ -112,34 +131,63 @@ impl UnpackedArchive {
             } else {
                 write_file(&target, &mut entry, size, mode)
             };
-            stored.map_err(|error| Error::io(shown, &error))?;
+            if let Err(error) = stored {
+                unpacked.set_aside(&target, Error::io(shown, &error))?;
+            }
         }
         unpacked.make_links(&links)?;
         Ok(unpacked)
     }
 
     /// Links are made after all files and folders, so that nothing is written through one.
-    fn make_links(&self, links: &[Symlink]) -> Result<()> {
-        for Symlink { path, shown, .. } in links {
-            let made = fs::create_dir_all(path.parent().unwrap_or(path));
-            made.map_err(|error| Error::io(shown, &error))?;
-        }
+    fn make_links(&mut self, links: &[Symlink]) -> Result<()> {
+        let mut placed = Vec::new();
         for link in links {
-            symlink(&link.destination, &link.path)
-                .map_err(|error| Error::io(&link.shown, &error))?;
+            match fs::create_dir_all(link.path.parent().unwrap_or(&link.path)) {
+                Ok(()) => placed.push(link),
+                Err(error) => self.set_aside(&link.path, Error::io(&link.shown, &error))?,
+            }
+        }
+        for link in &placed {
+            if let Err(error) = symlink(&link.destination, &link.path) {
+                self.set_aside(&link.path, Error::io(&link.shown, &error))?;
+            }
         }
         let root = RootDir::new(self.folder.path())?;
-        for link in links {
+        for link in placed {
             // A dangling link that stays inside is allowed, since it fails only when it is used.
             let inside = link.path.strip_prefix(self.path());
             let depth = inside.map_or(0, |inside| inside.iter().count());
             if climbs_out(depth.saturating_sub(1), &link.destination)
                 || (link.path.exists() && root.check(&link.path).is_err())
             {
-                bail!(&link.shown, "this link leads out of the archive");
+                let error = Error::in_file(&link.shown, "this link leads out of the archive");
+                self.set_aside(&link.path, error)?;
             }
         }
         Ok(())
+    }
+
+    /// Replaces an entry with an empty file and records why, or fails if faults are not recorded.
+    fn set_aside(&mut self, target: &Path, error: Error) -> Result<()> {
+        let Some(faults) = self.faults.as_mut().filter(|_| !error.is_host_fault) else {
+            return Err(error);
+        };
+        // Both fail, and may, if the entry's name is a folder's too.
+        let _ = fs::remove_file(target);
+        let _ = File::create_new(target);
+        if target.is_symlink() {
+            return Err(error);
+        }
+        faults.push((target.to_owned(), error));
+        Ok(())
+    }
+
+    /// Why an entry at or below this path in the temporary folder could not be unpacked.
+    pub fn fault_at(&self, path: &Path) -> Option<Error> {
+        let mut faults = self.faults.iter().flatten();
+        let (target, error) = faults.find(|(target, _)| target.starts_with(path))?;
+        Some(Error::in_file(target, &error.message))
     }
 
     /// The warning that names in the archive were read as GBK, if any were.

@@ -6,6 +6,7 @@
 mod error;
 
 pub mod archive;
+mod columns;
 pub mod config;
 mod encoding;
 mod escape;

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+pub use crate::columns::{column_width, pad, padding, table_cell};
 pub use crate::encoding::{decode, has_utf16_bom, strip_utf8_bom};
 pub use crate::escape::{escape_controls, single_line};
 pub use crate::trim::TrimmedReader;

@@ -164,6 +164,6 @@ fn language_lines(language: &Language, report: &LanguageReport) -> String {
             (paint(BAD, "broken "), details)
         }
     };
-    let id = plain(format!("{:11}", language.id));
+    let id = terminal::pad(language.id.as_str(), 11);
     format!("  {label} {id}{details}")
 }

@@ -1,12 +1,13 @@
 //! `judge list` prints a table of the problems.
 
+use anstyle::Style;
 use anyhow::Result;
 use problem::{Error, Problem};
 use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::status::Status;
-use crate::terminal::{self, BOLD, column_width, paint, plain, say};
+use crate::terminal::{self, BOLD, plain};
 
 const HEADINGS: [&str; 7] = [
     "problem", "title", "time", "memory", "tests", "checker", "source",
@@ -63,14 +64,12 @@ pub fn run(context: &Context) -> Result<Status> {
         }
     }
     if rows.len() > 1 {
-        let width = |column: usize| column_width(rows.iter().map(|row| row[column].as_str()));
-        let widths: [usize; 7] = std::array::from_fn(width);
-        for (index, row) in rows.iter().enumerate() {
-            let pad = |(cell, width): (&String, usize)| format!("{cell:width$}  ");
-            let line: String = row.iter().zip(widths).map(pad).collect();
-            let line = line.trim_end().to_owned();
-            say(if index == 0 { paint(BOLD, line) } else { line });
-        }
+        let styled = |(index, row): (usize, [String; 7])| {
+            let style = if index == 0 { BOLD } else { Style::new() };
+            Vec::from(row.map(|text| (style, text)))
+        };
+        let table = Vec::from_iter(rows.into_iter().enumerate().map(styled));
+        terminal::say_table(&table, |_| false);
     }
     Ok(status)
 }

@@ -6,6 +6,7 @@ mod completions;
 mod doctor;
 mod export;
 mod generate;
+mod grade;
 mod harden;
 mod import;
 mod input;
@@ -72,6 +73,8 @@ pub enum Command {
     Export(export::Args),
     /// Write statements as one HTML file for printing
     Statement(statement::Args),
+    /// Judge a folder or a zip file of students' files, and add up their points
+    Grade(grade::Args),
     /// Compute the scoreboard of a CLICS event feed or contest package
     Scoreboard(scoreboard::Args),
     /// List the pairs of solutions that share unusual code
@@ -104,6 +107,7 @@ impl Command {
             Self::Import(args) => import::run(context, &args),
             Self::Export(args) => export::run(context, &args),
             Self::Statement(args) => statement::run(context, &args),
+            Self::Grade(args) => grade::run(context, &args),
             Self::Scoreboard(args) => scoreboard::run(context, &args),
             Self::Similar(args) => similar::run(context, &args),
             #[cfg(feature = "client")]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use engine::{Judgement, TestResult, Verdict};
 use problem::text::pluralize;
 
-use crate::terminal::{BOLD, hanging, headline, indent, paint, plain, points, say, sayln};
+use crate::terminal::{BOLD, hanging, headline, indent, pad, paint, plain, points, say, sayln};
 
 pub fn millis(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
@@ -18,7 +18,7 @@ pub fn mebibytes(kib: u64) -> String {
 /// Formats a test's result, after its verdict's `code`. Its name gets a column of this width, and
 /// the reason for a failure goes below.
 pub fn test_line(test: &TestResult, code: &str, width: usize) -> String {
-    let mut text = format!("  {code} {:width$}", plain(&test.name));
+    let mut text = format!("  {code} {}", pad(test.name.as_str(), width));
     if let Some((time, memory)) = test.cpu_time().zip(test.memory_kib) {
         text += &format!(" {:>11} {:>11}", millis(time), mebibytes(memory));
     }

@@ -8,15 +8,12 @@ use clics::{Standings, View};
 use contest::{Cell, Row, Span};
 use problem::Error;
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
 
 use crate::context::Context;
 use crate::status::Status;
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, paint, plain, say};
 
 const NAME_COLUMN: usize = 1;
-/// A longer text overflows its column, rather than widening every row.
-const MAX_COLUMN_WIDTH: usize = 80;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -118,19 +115,5 @@ fn print_table(standings: &Standings) {
     let headings = ["rank", "team", "solved", total].into_iter().chain(labels);
     let mut table = vec![Vec::from_iter(headings.map(|text| (BOLD, plain(text))))];
     table.extend(standings.rows.iter().map(team_cells));
-    let width = |column: usize| {
-        let widest = table.iter().map(|row| row[column].1.width()).max();
-        widest.unwrap_or(0).min(MAX_COLUMN_WIDTH)
-    };
-    let widths: Vec<_> = (0..table[0].len()).map(width).collect();
-    for row in &table {
-        let cells = row.iter().enumerate().map(|(column, (style, text))| {
-            let padding = " ".repeat(widths[column].saturating_sub(text.width()));
-            match column {
-                NAME_COLUMN => format!("{style}{text}{style:#}{padding}"),
-                _ => format!("{padding}{style}{text}{style:#}"),
-            }
-        });
-        say(cells.collect::<Vec<_>>().join("  "));
-    }
+    terminal::say_table(&table, |column| column != NAME_COLUMN);
 }

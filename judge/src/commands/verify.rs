@@ -192,9 +192,9 @@ fn show_times(rows: &[SubmissionCheck]) {
             tests.filter_map(|test| test.time_ms).sum::<f64>()
         );
         let memory = format!("{:.1} MiB", judgement.max_memory_kib()? as f64 / 1024.0);
-        let (path, test) = (plain(&row.path), plain(&slowest.name));
+        let (path, test) = (terminal::pad(&row.path, width), plain(&slowest.name));
         Some(format!(
-            "     {path:width$} {max:>9} {total:>9} {memory:>11}  {test}"
+            "     {path} {max:>9} {total:>9} {memory:>11}  {test}"
         ))
     };
     let lines = Vec::from_iter(rows.iter().filter_map(line));
@@ -214,7 +214,7 @@ fn show_row(problem: &Problem, row: &SubmissionCheck, width: usize, tests_in_cel
         (_, true) => paint(GOOD, "ok"),
         _ => paint(BAD, "!!"),
     };
-    let head = format!("  {mark} {:width$}", plain(&row.path));
+    let head = format!("  {mark} {}", terminal::pad(&row.path, width));
     let Some(JudgeReport { judgement, .. }) = &row.judged else {
         let reason = if row.skipped { "skipped" } else { "not judged" };
         return sayln!("{head} {reason}");

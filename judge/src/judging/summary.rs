@@ -1,22 +1,16 @@
 //! The table that ends the judging of several submissions.
 
 use engine::{Judgement, Verdict};
-use unicode_width::UnicodeWidthStr;
 
 use crate::commands::results::{mebibytes, millis, out_of};
-use crate::terminal::{BAD, BOLD, paint, plain, say, sayln, verdict_cell};
+use crate::terminal::{BAD, BOLD, column_width, pad, paint, plain, say, sayln, verdict_cell};
 
 /// Prints a row for each submission. One that could not be read has no judgement.
 pub fn say_summary(rows: &[(String, Option<Judgement>)]) {
-    let width = rows
-        .iter()
-        .map(|(name, _)| plain(name).width())
-        .max()
-        .unwrap_or(0);
+    let width = column_width(rows.iter().map(|(name, _)| name.as_str()));
     sayln!("\n{}", paint(BOLD, "Summary"));
     for (name, judgement) in rows {
-        let name = plain(name);
-        let name = format!("{name}{}", " ".repeat(width - name.width()));
+        let name = pad(name, width);
         let Some(judgement) = judgement else {
             sayln!("  {} {name}  not judged", paint(BAD, "-  "));
             continue;

@@ -97,7 +97,7 @@ pub fn write(problem: &Problem, warnings: &mut Vec<String>) -> Result<String> {
         }
         let lines = || parts().flat_map(|part| part.text.lines());
         html += "<section class=\"sample";
-        if lines().any(|line| line.chars().count() > HALF_PAGE_COLUMNS) {
+        if lines().any(|line| problem::text::column_width([line]) > HALF_PAGE_COLUMNS) {
             html += " wide";
         }
         if parts().any(|part| part.text.lines().count() > MAX_UNBROKEN_LINES) {

@@ -107,7 +107,7 @@ fn cells_span_columns_and_rows() {
     );
     assert_eq!(
         document.text(),
-        "| a | b $ |  |\n|---|---|---|\n|  | $|s|$ | d |"
+        "| a | b $   |   |\n|---|-------|---|\n|   | $|s|$ | d |"
     );
     assert!(document.latex().contains(r"a & \multicolumn{2}{|l|}{b \$}"));
 }

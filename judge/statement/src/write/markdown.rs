@@ -1,11 +1,15 @@
 //! Writes the tree as Markdown, or as text for a terminal.
 
+use problem::text::{column_width, pad};
+
 use super::html::{push_source, push_start_tag};
 use crate::elements::BLOCKS;
 use crate::tree::{Element, Formula, Node, TableGrid, plain_text};
 
 /// Deeper lists and quotations are not indented further, since each level is on every line.
 const MAX_INDENTS: usize = 8;
+/// In a table for a terminal, a longer text overflows its column.
+const MAX_COLUMN_WIDTH: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flavour {
@@ -149,19 +153,35 @@ impl MarkdownWriter {
             return vec![as_html(table)];
         }
         let grid = TableGrid::of(table);
-        let mut lines = Vec::new();
-        for row in &grid.rows {
-            let cell = |cell: &Option<&Element>| {
-                cell.map(|cell| self.line(&cell.children))
-                    .unwrap_or_default()
-            };
-            let mut cells: Vec<_> = row.iter().map(cell).collect();
-            let is_heading = lines.is_empty();
-            if is_heading {
-                cells.resize(grid.width(), String::new());
+        let cell = |cell: &Option<&Element>| {
+            cell.map(|cell| self.line(&cell.children))
+                .unwrap_or_default()
+        };
+        let cells = |row: &Vec<Option<&Element>>| Vec::from_iter(row.iter().map(cell));
+        let mut rows = Vec::from_iter(grid.rows.iter().map(cells));
+        if let Some(heading) = rows.first_mut() {
+            heading.resize(grid.width(), String::new());
+        }
+        let mut widths = vec![1; grid.width()];
+        if self.is_text() {
+            for row in &rows {
+                for (width, cell) in widths.iter_mut().zip(row) {
+                    *width = column_width([cell.as_str()]).clamp(*width, MAX_COLUMN_WIDTH);
+                }
             }
-            lines.push(format!("| {} |", cells.join(" | ")));
-            lines.extend(is_heading.then(|| format!("|{}", "---|".repeat(cells.len()))));
+        }
+        let mut lines = Vec::new();
+        for mut row in rows {
+            if self.is_text() {
+                for (cell, width) in row.iter_mut().zip(&widths) {
+                    *cell = pad(cell, *width);
+                }
+            }
+            lines.push(format!("| {} |", row.join(" | ")));
+            if lines.len() == 1 {
+                let rules = widths.iter().map(|width| "-".repeat(width + 2) + "|");
+                lines.push(format!("|{}", String::from_iter(rules)));
+            }
         }
         [self.blocks(&grid.outside), vec![lines.join("\n")]].concat()
     }

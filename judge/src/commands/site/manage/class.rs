@@ -82,11 +82,10 @@ fn report(context: &Context, import: &ClassImport) {
     }
     let width = terminal::column_width(import.added.iter().map(|it| it.name.as_str()));
     for account in &import.added {
-        let padding =
-            " ".repeat(width - terminal::column_width([account.name.as_str()].into_iter()));
+        let name = terminal::pad(account.name.as_str(), width);
         let shown = account.display_name.as_deref().unwrap_or_default();
         say(plain(
-            format!("{}{padding}  {}  {shown}", account.name, account.password).trim_end(),
+            format!("{name}  {}  {shown}", account.password).trim_end(),
         ));
     }
     for text in &import.notes {

@@ -193,10 +193,9 @@ fn announce(added: &AddedContest, location: &DatabaseLocation) {
             ProblemState::Unchanged => "on the site already",
             ProblemState::Pending => "waits for a worker",
         };
-        let (label, name) = (&problem.label, problem.problem.as_str());
-        say(format!(
-            "  {label:label_width$}  {name:name_width$}  {state}"
-        ));
+        let label = terminal::pad(problem.label.as_str(), label_width);
+        let name = terminal::pad(problem.problem.as_str(), name_width);
+        say(format!("  {label}  {name}  {state}"));
     }
     let start = match settings.start {
         Some(start) => format!("from {}", start.label()),

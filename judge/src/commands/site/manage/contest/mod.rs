@@ -42,9 +42,10 @@ fn list(context: &Context, storage: &DatabaseFlags) -> Result<()> {
     let width = column_width(contests.iter().map(|it| it.id.as_str()));
     for contest in &contests {
         let start = contest.start.map_or("no start yet".into(), |it| it.label());
-        let (id, phase) = (contest.id.as_str(), contest.phase.to_string());
+        let id = terminal::pad(contest.id.as_str(), width);
+        let phase = contest.phase.to_string();
         say(format!(
-            "{id:width$}  {phase:9}  {start:23}  {}",
+            "{id}  {phase:9}  {start:23}  {}",
             plain(&contest.title)
         ));
     }
