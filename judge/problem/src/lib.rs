@@ -15,6 +15,7 @@ mod formats;
 mod links;
 mod locate;
 mod model;
+pub mod natural_language;
 mod pairing;
 pub mod text;
 mod trim;

@@ -2,6 +2,8 @@
 // session loses it. The form's `data-draft` names the draft. Its fields are those with a
 // `data-draft-field`.
 
+import { text } from "./texts.js";
+
 /** The value of a key, or null. Storage may be switched off. @param {string} key */
 export function loadItem(key) {
   try {
@@ -80,7 +82,7 @@ export function keepDraft(form) {
     });
   }
   form.querySelector("[data-draft-reset]")?.addEventListener("click", () => {
-    if (!confirm("Discard your changes?")) return;
+    if (!confirm(text("discard"))) return;
     discardDraft(form);
     form.reset();
     restore();

@@ -1,13 +1,14 @@
 // Makes the textarea for a solution pleasant to type in, and connects it to its files and drafts.
 
 import { discardDraft, loadItem, namesBelow, storeItem } from "./drafts.js";
+import { text, textAround } from "./texts.js";
 
 const INDENT = "    ";
 
-/** Replaces the selection. Only the old `execCommand` keeps it undoable. @param {HTMLTextAreaElement} area @param {string} text */
-function type(area, text) {
-  if (document.execCommand(text ? "insertText" : "delete", false, text)) return;
-  area.setRangeText(text, area.selectionStart, area.selectionEnd, "end");
+/** Replaces the selection. Only the old `execCommand` keeps it undoable. @param {HTMLTextAreaElement} area @param {string} typed */
+function type(area, typed) {
+  if (document.execCommand(typed ? "insertText" : "delete", false, typed)) return;
+  area.setRangeText(typed, area.selectionStart, area.selectionEnd, "end");
   area.dispatchEvent(new Event("input"));
 }
 
@@ -76,10 +77,11 @@ function listDrafts(form) {
     const [, origin, kind, id] = /^(?:((submission|task)=(\d+))\/)?source$/.exec(name) ?? [];
     const draft = origin ? `${main}/${origin}` : main;
     if (!name.endsWith("source") || draft === form.dataset.draft || !loadItem(`${draft}/source`)) return [];
-    const textContent = origin ? `your edits of ${kind === "task" ? "trial run" : kind} ${id}` : "your main draft";
+    const textContent = text(`${kind ?? "main"}-draft`, { id });
     return Object.assign(document.createElement("a"), { href: form.action + (origin ? `?${origin}` : ""), textContent });
   });
-  list?.replaceChildren("Also kept: ", ...links.flatMap((link, index) => (index > 0 ? [", ", link] : [link])), ".");
+  const separated = links.flatMap((link, index) => (index > 0 ? [", ", link] : [link]));
+  list?.replaceChildren(...textAround("also-kept", separated));
   list?.toggleAttribute("hidden", links.length === 0);
 }
 

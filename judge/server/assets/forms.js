@@ -1,17 +1,18 @@
 // Sends forms without leaving their page, so that an error or a trial run loses nothing.
 
 import { announce, FETCH_HEADERS, poll } from "./live.js";
+import { text, textAround } from "./texts.js";
 
-/** @param {HTMLFormElement} form @param {string} text @param {boolean} [needsLogin] */
-function showError(form, text, needsLogin) {
+/** @param {HTMLFormElement} form @param {string} message @param {boolean} [needsLogin] */
+function showError(form, message, needsLogin) {
   const box = form.querySelector("[data-refusal]");
   if (!(box instanceof HTMLElement)) return;
-  box.textContent = text;
-  box.hidden = !text;
+  box.textContent = message;
+  box.hidden = !message;
   if (!needsLogin) return;
   const next = encodeURIComponent(location.pathname + location.search);
-  const link = Object.assign(document.createElement("a"), { href: `/login?next=${next}`, textContent: "Log in" });
-  box.replaceChildren("Your session has ended. ", link, " again; what you typed is kept.");
+  const link = Object.assign(document.createElement("a"), { href: `/login?next=${next}`, textContent: text("log-in") });
+  box.replaceChildren(...textAround("session-ended", [link]));
 }
 
 /** @param {HTMLFormElement} form @param {string} name @param {string} value */
@@ -66,7 +67,7 @@ async function send(form, button, container) {
       poll(container, `${address}/live`, () => container.querySelector(".verdict")?.scrollIntoView({ block: "nearest" }));
     }
   } catch {
-    showError(form, "It could not be sent. The server does not answer, or a chosen file has changed: choose it again.");
+    showError(form, text("not-sent"));
   }
   form.removeAttribute("aria-busy");
 }
@@ -76,7 +77,7 @@ document.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement && target.dataset.maxBytes)) return;
   const maxBytes = Number(target.dataset.maxBytes);
   const size = [...(target.files ?? [])].reduce((sum, file) => sum + file.size, 0);
-  target.setCustomValidity(size > maxBytes ? `This is larger than the limit of ${maxBytes / 2 ** 20} MiB.` : "");
+  target.setCustomValidity(size > maxBytes ? text("too-large", { size: maxBytes / 2 ** 20 }) : "");
   if (size > maxBytes) target.reportValidity();
 });
 

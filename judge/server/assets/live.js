@@ -2,6 +2,7 @@
 // URL of a long poll for the next one.
 
 import { startReplays } from "./replay.js";
+import { text } from "./texts.js";
 import { showTimes } from "./times.js";
 
 /** Makes the server answer with a fragment, and with errors in plain text. */
@@ -18,10 +19,10 @@ const pollers = new WeakMap();
 /** @param {number} milliseconds */
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** Has a screen reader say something. @param {string} text */
-export function announce(text) {
+/** Has a screen reader say something. @param {string} message */
+export function announce(message) {
   const announcer = document.getElementById("announcer");
-  if (announcer && announcer.textContent !== text) announcer.textContent = text;
+  if (announcer && announcer.textContent !== message) announcer.textContent = message;
 }
 
 /** A browser allows a site six connections, which hidden tabs must not use up. */
@@ -85,6 +86,7 @@ export async function poll(container, first, onDrawn) {
     const answer = await fetchFragment(address, true);
     if (pollers.get(container) !== me) return;
     if (!answer && document.hidden) continue;
+    container.setAttribute("data-cut-off", text("cut-off"));
     container.classList.toggle("is-cut-off", !answer && failures > 0);
     if (!answer) {
       await pause(Math.min(250 * 2 ** failures++, MAX_PAUSE_MS));

@@ -7,24 +7,25 @@ import { startEditor } from "./editor.js";
 import { announce, poll } from "./live.js";
 import { startOrganiserPages } from "./organiser.js";
 import { startReplays } from "./replay.js";
+import { text } from "./texts.js";
 import { showTimes } from "./times.js";
 
 /** Copies the text of the pane that a button is in. @param {Element} button */
 async function copy(button) {
-  const text = button.closest(".pane")?.querySelector("pre");
-  if (!text) return;
+  const pane = button.closest(".pane")?.querySelector("pre");
+  if (!pane) return;
   let isCopied = true;
   try {
-    await navigator.clipboard.writeText(text.textContent ?? "");
+    await navigator.clipboard.writeText(pane.textContent ?? "");
   } catch {
     // A site without TLS has no clipboard, but may still copy a selection.
-    getSelection()?.selectAllChildren(text);
+    getSelection()?.selectAllChildren(pane);
     isCopied = document.execCommand("copy");
   }
-  button.textContent = isCopied ? "Copied" : "Selected";
+  button.textContent = text(isCopied ? "copied" : "selected");
   announce(button.textContent);
   setTimeout(() => {
-    button.textContent = "Copy";
+    button.textContent = text("copy");
     announce("");
   }, 1500);
 }

@@ -86,7 +86,7 @@ fn a_refused_form_keeps_what_was_typed() {
     let join = |code| student.post("/contests/cup/join", &[("code", code), ("team", "<Red>")]);
     join("shut").assert_contains(403, &["code is wrong", "value=\"&#60;Red&#62;\""]);
     let page = student.get(&join("open").redirect_target()).text;
-    let invite = between(&page, "id=\"invite\">", "<");
+    let invite = between(&page, "invitation code <code>", "<");
     let joined = other.post("/contests/cup/join", &[("invite", invite)]);
     (other.get(&joined.redirect_target())).assert_contains(200, &["&#60;Red&#62;", "student"]);
 }

@@ -54,6 +54,7 @@ const READING: &[(&str, Statuses)] = &[
     ("/contests/{contest}/reveal", [303, 403, 403, 409]),
     ("/users/{name}", OPEN),
     ("/ranking", OPEN),
+    ("/language", [404; 4]),
     ("/signup", [200, 303, 303, 303]),
     ("/login", [200, 303, 303, 303]),
     ("/account", USERS),

@@ -37,6 +37,7 @@ const FILES: &[(&str, (&str, &str))] = &[
     ("editor.js", (SCRIPT, embed!("editor.js"))),
     ("organiser.js", (SCRIPT, embed!("organiser.js"))),
     ("replay.js", (SCRIPT, embed!("replay.js"))),
+    ("texts.js", (SCRIPT, embed!("texts.js"))),
     ("times.js", (SCRIPT, embed!("times.js"))),
 ];
 

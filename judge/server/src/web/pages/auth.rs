@@ -39,7 +39,7 @@ fn is_local(address: &str) -> bool {
         && (address.bytes()).all(|byte| byte.is_ascii_graphic() && byte != b'\\')
 }
 
-fn destination(context: &PageContext) -> String {
+pub fn destination(context: &PageContext) -> String {
     let next = context.query("next").filter(|next| is_local(next));
     next.unwrap_or_else(|| "/".into())
 }

@@ -9,6 +9,7 @@ use super::context::PageContext;
 use super::extract::{PagePath, UserPage};
 use super::format::{Label, sentence};
 use super::grade::{Grade, Graded};
+use super::locale::translate_error;
 use super::response::{PageResult, page};
 use super::result_panel::{Headline, ResultPanel};
 use super::run_details::{Replay, RunDetails, TextPane, answer_title, side_panes};
@@ -41,34 +42,36 @@ fn custom_run_panel(run: &CustomRunView, input: &str) -> ResultPanel {
     let output = test.output.as_deref().unwrap_or_default();
     let grade = Some(test.grade()).filter(|grade| run.unchecked.is_none() || !grade.is_perfect());
     let headline = match grade {
-        Some(grade) => Headline::of(grade, "on your input"),
-        None => Headline::new("plain", "Ran to its end", "on your input"),
+        Some(grade) => Headline::of(grade, t!("on your input")),
+        None => Headline::new("plain", t!("Ran to its end"), t!("on your input")),
     };
-    let mut panes = vec![TextPane::new("Input", input)];
+    let mut panes = vec![TextPane::new(t!("Input"), input)];
     panes.extend(
         test.output
             .as_ref()
-            .map(|output| TextPane::new("Output", output)),
+            .map(|output| TextPane::new(t!("Output"), output)),
     );
     let mut case = RunDetails::single(
-        "The run",
+        t!("The run"),
         panes.into_iter().chain(side_panes(test, &run.stderr)),
     );
     if let Some(why) = &run.unchecked {
-        case.reason = format!("The output was not checked: {why}");
+        case.reason = t!("The output was not checked: {reason}")
+            .with("reason", translate_error(why))
+            .into();
     }
     let verdict = grade.map(|grade| grade.verdict());
     ResultPanel {
         cases: vec![case],
         replays: vec![Replay::new(
-            "Your input",
+            t!("Your input"),
             [input, output],
             verdict,
             &test.message,
         )],
         ..ResultPanel::new(headline.with_usage(test.time_ms, test.memory_kib))
     }
-    .with_message("The reason", &test.message)
+    .with_message(t!("The reason"), &test.message)
 }
 
 fn check_panel(
@@ -79,20 +82,20 @@ fn check_panel(
 ) -> ResultPanel {
     let mut headline = Headline::of(
         Grade::of_score(verdict, score, Some(1.0)),
-        "says the checker",
+        t!("says the checker"),
     );
-    let share = |score: f64| ("Points", format!("{} %", (100.0 * score).label()));
+    let share = |score: f64| (t!("Points"), format!("{} %", (100.0 * score).label()));
     headline.totals.extend(score.map(share));
     let panes = [
-        TextPane::new("Input", pair[0]),
-        TextPane::new("Output", pair[1]),
+        TextPane::new(t!("Input"), pair[0]),
+        TextPane::new(t!("Output"), pair[1]),
     ];
     ResultPanel {
-        cases: vec![RunDetails::single("What was checked", panes)],
-        replays: vec![Replay::new("Your output", pair, Some(verdict), message)],
+        cases: vec![RunDetails::single(t!("What was checked"), panes)],
+        replays: vec![Replay::new(t!("Your output"), pair, Some(verdict), message)],
         ..ResultPanel::new(headline)
     }
-    .with_message("The reason", message)
+    .with_message(t!("The reason"), message)
 }
 
 fn detailed_run_panel(
@@ -103,18 +106,18 @@ fn detailed_run_panel(
     let test = &run.test;
     let (note, title) = match job.kind {
         JobKind::Search => (
-            "on this small input".into(),
-            "A failing input, made by the problem's generator",
+            t!("on this small input"),
+            t!("A failing input, made by the problem's generator"),
         ),
         _ => (
-            format!("on {}", test.name),
-            "This run, which may differ from the one that was judged",
+            t!("on {test}").with("test", &test.name),
+            t!("This run, which may differ from the one that was judged"),
         ),
     };
     let answer_title = answer_title(problem.metadata().judging.special_checker);
     let texts = [
-        ("Input", "input", &run.input),
-        ("Output", "output", &run.output),
+        (t!("Input"), "input", &run.input),
+        (t!("Output"), "output", &run.output),
         (answer_title, "answer", &run.answer),
     ];
     let panes = texts.into_iter().filter_map(|(title, name, text)| {
@@ -134,14 +137,14 @@ fn detailed_run_panel(
     {
         let texts = [input.text.as_str(), &output.text];
         panel.replays = vec![Replay::new(
-            "This input",
+            t!("This input"),
             texts,
             Some(test.verdict),
             &test.message,
         )];
     }
     panel
-        .with_message("The reason", &test.message)
+        .with_message(t!("The reason"), &test.message)
         .with_visualizer(problem)
 }
 
@@ -150,25 +153,31 @@ pub fn headline(outcome: &OutcomeView) -> Headline {
     let revised = match outcome {
         OutcomeView::Revised(revised) => revised,
         OutcomeView::Hardened(report) => return super::hardening::headline(report),
-        OutcomeView::Refused { .. } => return Headline::new("warn", "Refused", ""),
+        OutcomeView::Refused { .. } => return Headline::new("warn", t!("Refused"), ""),
         OutcomeView::NotFound { .. } => {
-            return Headline::new("plain", "No small failing input", "was found");
+            return Headline::new("plain", t!("No small failing input"), t!("was found"));
         }
-        OutcomeView::Cancelled => return Headline::new("plain", "Cancelled", "by an admin"),
-        _ => return Headline::new("bad", "Failed", ""),
+        OutcomeView::Cancelled => {
+            return Headline::new("plain", t!("Cancelled"), t!("by an admin"));
+        }
+        _ => return Headline::new("bad", t!("Failed"), ""),
     };
     let note = match (revised.version, revised.current) {
-        (Some(number), true) => format!("version {number} was made the current one"),
-        (Some(number), false) => format!("version {number} was stored, but not made current"),
+        (Some(number), true) => t!("version {number} was made the current one")
+            .with("number", number)
+            .into(),
+        (Some(number), false) => t!("version {number} was stored, but not made current")
+            .with("number", number)
+            .into(),
         (None, _) => String::new(),
     };
     match (&revised.verified, &revised.added) {
-        (Some(report), _) if report.ok => Headline::new("good", "Verified", note),
-        (Some(_), _) => Headline::new("bad", "Has errors", note),
-        (None, Some(_)) => Headline::new("good", "Test added", note),
-        (None, None) if !revised.found.is_empty() => Headline::new("good", "Tests added", note),
-        (None, None) if revised.current => Headline::new("good", "Ready", note),
-        (None, None) => Headline::new("warn", "Not in use", note),
+        (Some(report), _) if report.ok => Headline::new("good", t!("Verified"), note),
+        (Some(_), _) => Headline::new("bad", t!("Has errors"), note),
+        (None, Some(_)) => Headline::new("good", t!("Test added"), note),
+        (None, None) if !revised.found.is_empty() => Headline::new("good", t!("Tests added"), note),
+        (None, None) if revised.current => Headline::new("good", t!("Ready"), note),
+        (None, None) => Headline::new("warn", t!("Not in use"), note),
     }
 }
 
@@ -187,8 +196,8 @@ async fn panel(context: &PageContext, user: &User, job: &BackgroundJobView) -> R
         Some(OutcomeView::Judged(report)) => {
             let mut panel = ResultPanel::judged(report, Some(&problem().await?));
             if report.grade().is_perfect() {
-                panel.headline.title = "The samples pass".into();
-                panel.headline.note = "submit to be judged on all tests".into();
+                panel.headline.title = t!("The samples pass").into();
+                panel.headline.note = t!("submit to be judged on all tests").into();
             }
             panel
         }
@@ -209,7 +218,7 @@ async fn panel(context: &PageContext, user: &User, job: &BackgroundJobView) -> R
             outcome @ (OutcomeView::Refused { message }
             | OutcomeView::Failed { message }
             | OutcomeView::NotFound { message }),
-        ) => ResultPanel::new(headline(outcome)).with_message("The reason", &sentence(message)),
+        ) => ResultPanel::new(headline(outcome)).with_message(t!("The reason"), &sentence(message)),
         Some(
             outcome @ (OutcomeView::Revised(_) | OutcomeView::Hardened(_) | OutcomeView::Cancelled),
         ) => ResultPanel::new(headline(outcome)),

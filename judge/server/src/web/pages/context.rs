@@ -4,11 +4,12 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use axum::extract::Request;
-use axum::http::header::{COOKIE, HOST, SET_COOKIE};
+use axum::http::header::{ACCEPT_LANGUAGE, COOKIE, HOST, REFERER, SET_COOKIE};
 use axum::http::{HeaderMap, HeaderValue, Method, Uri};
 use axum::response::Response;
 use problem::LanguageId;
 
+use super::locale::Locale;
 use crate::error::{Result, SiteError};
 use crate::model::{Principal, User};
 use crate::policy::Viewer;
@@ -19,6 +20,9 @@ pub const SESSION_COOKIE: &str = "judge_session";
 pub const GUEST_COOKIE: &str = "judge_guest";
 /// The cookie that holds the device tokens of the accounts that this browser has logged in to.
 pub const DEVICE_COOKIE: &str = "judge_device";
+/// The cookie that holds the language that was chosen with the switch.
+pub const LANGUAGE_COOKIE: &str = "judge_language";
+const LANGUAGE_COOKIE_SECONDS: u32 = 365 * 24 * 3600;
 /// This is as long as the store keeps a session.
 const COOKIE_SECONDS: u32 = 30 * 24 * 3600;
 
@@ -26,6 +30,7 @@ const COOKIE_SECONDS: u32 = 30 * 24 * 3600;
 pub struct PageContext {
     pub site: Arc<Site>,
     pub user: Option<User>,
+    pub locale: Locale,
     /// The value of the session cookie if a user is logged in, and else that of the guest cookie.
     pub secret: Option<String>,
     /// The value of a session cookie that no longer works.
@@ -36,6 +41,7 @@ pub struct PageContext {
     pub is_read_only: bool,
     is_https: bool,
     host: Option<HeaderValue>,
+    referer: Option<HeaderValue>,
     uri: Uri,
 }
 
@@ -53,8 +59,12 @@ impl PageContext {
     /// The context of a visitor.
     pub fn new(site: Arc<Site>, request: &Request) -> Self {
         let headers = request.headers();
+        let chosen = cookie(headers, LANGUAGE_COOKIE).and_then(Locale::from_tag);
+        let accepted = headers.get(ACCEPT_LANGUAGE).and_then(|it| it.to_str().ok());
         Self {
             site,
+            locale: chosen.unwrap_or_else(|| Locale::negotiate(accepted.unwrap_or_default())),
+            referer: headers.get(REFERER).cloned(),
             user: None,
             secret: cookie(headers, GUEST_COOKIE).map(Into::into),
             ended_session: None,
@@ -133,7 +143,11 @@ impl PageContext {
 
     /// Sets a cookie. An empty value removes it.
     pub fn with_cookie(&self, name: &str, value: &str, mut response: Response) -> Response {
-        let seconds = if value.is_empty() { 0 } else { COOKIE_SECONDS };
+        let seconds = match name {
+            _ if value.is_empty() => 0,
+            LANGUAGE_COOKIE => LANGUAGE_COOKIE_SECONDS,
+            _ => COOKIE_SECONDS,
+        };
         let secure = if self.is_https { "; Secure" } else { "" };
         let line =
             format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}");
@@ -189,6 +203,20 @@ impl PageContext {
         target.map(encoded).unwrap_or_default()
     }
 
+    /// Each of the site's languages, with the address that shows this page in it.
+    pub fn language_links(&self) -> Vec<(Locale, String)> {
+        // The answer to a form has no address of its own, so the switch returns to the form.
+        let referer = self.referer.as_ref().filter(|_| !self.is_read_only);
+        let form = referer.and_then(|it| Uri::try_from(it.as_bytes()).ok());
+        let page = form.as_ref().or(self.is_read_only.then_some(&self.uri));
+        let next = page
+            .and_then(Uri::path_and_query)
+            .map_or("/", |it| it.as_str());
+        let next = String::from_iter(form_urlencoded::byte_serialize(next.as_bytes()));
+        let link = |locale| (locale, format!("/language?to={locale}&next={next}"));
+        Locale::all().map(link).collect()
+    }
+
     /// The site's origin, as this browser knows it.
     pub fn origin(&self) -> String {
         let host = self.host.as_ref().and_then(|host| host.to_str().ok());
@@ -215,7 +243,7 @@ impl PageContext {
         let id = LanguageId::new(id);
         match self.site.config.languages.get(&id) {
             Ok(language) => language.name.clone(),
-            Err(_) if id.is_outputs() => "Outputs".into(),
+            Err(_) if id.is_outputs() => t!("Outputs").into(),
             Err(_) => id.to_string(),
         }
     }

@@ -1,8 +1,9 @@
 //! The pages' middleware and extractors.
 
 use axum::extract::{FromRequestParts, Path, Request, State};
-use axum::http::StatusCode;
+use axum::http::header::VARY;
 use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 use serde::de::DeserializeOwned;
@@ -15,16 +16,23 @@ use crate::policy::Admin;
 use crate::web::AppState;
 use crate::web::body::BodyAccount;
 
-/// Gives a handler its [`PageContext`], and renders the handler's error as a page.
-pub async fn with_context(State(site): AppState, mut request: Request, next: Next) -> Response {
-    let mut context = PageContext::new(site, &request);
+/// Gives a handler its [`PageContext`] and its locale, and renders the handler's error as a page.
+pub async fn with_context(State(site): AppState, request: Request, next: Next) -> Response {
+    let context = PageContext::new(site, &request);
+    let mut response = context.locale.scope(handle(context, request, next)).await;
+    let vary = HeaderValue::from_static("Accept-Language, Cookie");
+    response.headers_mut().append(VARY, vary);
+    response
+}
+
+async fn handle(mut context: PageContext, mut request: Request, next: Next) -> Response {
     if let Err(error) = context.authenticate(request.headers()).await {
         return error_response(&context, &error);
     }
     // Every other form needs a user, and answers a visitor in its own way.
-    let is_auth_page = matches!(context.path(), "/login" | "/signup");
+    let is_always_open = matches!(context.path(), "/login" | "/signup" | "/language");
     if context.is_read_only
-        && !is_auth_page
+        && !is_always_open
         && let Err(error) = context.site.admit(context.viewer()).await
     {
         return error_response(&context, &error);
@@ -41,7 +49,7 @@ pub async fn with_context(State(site): AppState, mut request: Request, next: Nex
 }
 
 pub async fn wrong_method(context: PageContext) -> Response {
-    let message = "This address cannot be used in that way.";
+    let message = t!("This address cannot be used in that way.").as_str();
     error_page(&context, StatusCode::METHOD_NOT_ALLOWED, message)
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use askama::filters::{Escaper, Html};
+use contest::Span;
 use engine::Verdict;
 use problem::text::escape_controls;
 use problem::{Size, Time};
@@ -11,6 +12,8 @@ use protocol::{
     JobKind, JobStatus, LimitsInfo, Priority, ProblemKind, StatementFormat, StatementInfo,
     VersionOrigin,
 };
+
+use super::locale::translate_error;
 
 const UNKNOWN: &str = "–";
 
@@ -27,19 +30,25 @@ impl Escaper for EscapeControls {
     }
 }
 
-/// Turns an error message into a sentence. A name at its start keeps its case.
+/// Turns an error message into a sentence in the reader's language. A name at its start keeps its case.
 pub fn sentence(message: &impl fmt::Display) -> String {
-    let mut text = message.to_string();
+    let english = message.to_string();
+    let mut text = translate_error(&english);
+    let is_translated = text != english;
     let first = text.split(' ').next().unwrap_or_default();
-    if first.bytes().all(|byte| byte.is_ascii_lowercase())
+    if !is_translated
+        && first.bytes().all(|byte| byte.is_ascii_lowercase())
         && let Some(initial) = text.get_mut(..1)
     {
         initial.make_ascii_uppercase();
     }
-    if !text.ends_with(['.', '?', '!']) && !text.contains('\n') {
-        text.push('.');
+    if english.ends_with(['.', '?', '!']) || text.contains('\n') {
+        return text;
     }
-    text
+    if !is_translated {
+        return text + ".";
+    }
+    t!("{sentence}.").with("sentence", text).into()
 }
 
 /// A value's text in a page.
@@ -49,16 +58,27 @@ pub trait Label {
 
 impl Label for Verdict {
     fn label(&self) -> String {
-        self.description().into()
+        match self {
+            Self::Accepted => t!("Accepted"),
+            Self::WrongAnswer => t!("Wrong answer"),
+            Self::PresentationError => t!("Presentation error"),
+            Self::TimeLimit => t!("Time limit exceeded"),
+            Self::MemoryLimit => t!("Memory limit exceeded"),
+            Self::OutputLimit => t!("Output limit exceeded"),
+            Self::RuntimeError => t!("Run-time error"),
+            Self::CompileError => t!("Compile error"),
+            Self::JudgeError => t!("Judge error"),
+        }
+        .into()
     }
 }
 
 impl Label for JobStatus {
     fn label(&self) -> String {
         match self {
-            Self::Queued => "Queued",
-            Self::Judging => "Running",
-            Self::Done => "Done",
+            Self::Queued => t!("Queued"),
+            Self::Judging => t!("Running" in "job"),
+            Self::Done => t!("Done"),
         }
         .into()
     }
@@ -67,14 +87,14 @@ impl Label for JobStatus {
 impl Label for JobKind {
     fn label(&self) -> String {
         match self {
-            Self::Judge => "Submission",
-            Self::Try => "Trial run",
-            Self::Check => "Output check",
-            Self::Prepare => "New version",
-            Self::AddTest => "New test",
-            Self::Inspect => "Run of one test",
-            Self::Search => "Search for a failing input",
-            Self::Harden => "Search for gaps in the tests",
+            Self::Judge => t!("Submission"),
+            Self::Try => t!("Trial run"),
+            Self::Check => t!("Output check"),
+            Self::Prepare => t!("New version"),
+            Self::AddTest => t!("New test"),
+            Self::Inspect => t!("Run of one test"),
+            Self::Search => t!("Search for a failing input"),
+            Self::Harden => t!("Search for gaps in the tests"),
         }
         .into()
     }
@@ -83,13 +103,13 @@ impl Label for JobKind {
 impl Label for Priority {
     fn label(&self) -> String {
         match self {
-            Self::Contest => "Contest",
-            Self::SlowContest => "Contest, demoted",
-            Self::Submission => "First",
-            Self::Task => "Second",
-            Self::SlowSubmission | Self::SlowTask => "Demoted",
-            Self::Rejudge => "Rejudge",
-            Self::Search => "Last",
+            Self::Contest => t!("Contest"),
+            Self::SlowContest => t!("Contest, demoted"),
+            Self::Submission => t!("First" in "priority"),
+            Self::Task => t!("Second" in "priority"),
+            Self::SlowSubmission | Self::SlowTask => t!("Demoted"),
+            Self::Rejudge => t!("Rejudge"),
+            Self::Search => t!("Last" in "priority"),
         }
         .into()
     }
@@ -98,9 +118,9 @@ impl Label for Priority {
 impl Label for VersionOrigin {
     fn label(&self) -> String {
         match self {
-            Self::Folder => "The folder",
-            Self::Upload => "An upload",
-            Self::AddedTest => "An added test",
+            Self::Folder => t!("The folder"),
+            Self::Upload => t!("An upload"),
+            Self::AddedTest => t!("An added test"),
         }
         .into()
     }
@@ -109,17 +129,38 @@ impl Label for VersionOrigin {
 impl Label for ProblemKind {
     fn label(&self) -> String {
         match self {
-            Self::Batch => "Batch",
-            Self::Interactive => "Interactive",
-            Self::MultiPass => "Several passes",
-            Self::OutputOnly => "Output only",
+            Self::Batch => t!("Batch"),
+            Self::Interactive => t!("Interactive"),
+            Self::MultiPass => t!("Several passes"),
+            Self::OutputOnly => t!("Output only"),
         }
         .into()
     }
 }
 
+/// A length of time, such as `1h 30m`.
+impl Label for Span {
+    fn label(&self) -> String {
+        let text = self.to_string();
+        let parts = text.split(' ').map(|part| {
+            let unit = part.trim_start_matches(|c: char| c.is_ascii_digit());
+            let message = match unit {
+                "d" => t!("{count}d"),
+                "h" => t!("{count}h"),
+                "m" => t!("{count}m"),
+                "s" => t!("{count}s"),
+                _ => return part.to_owned(),
+            };
+            message
+                .with("count", &part[..part.len() - unit.len()])
+                .into()
+        });
+        Vec::from_iter(parts).join(" ")
+    }
+}
+
 /// The usual languages of statements, each with its name in that language.
-const LANGUAGE_NAMES: [(&str, &str); 16] = [
+const LANGUAGE_NAMES: [(&str, &str); 17] = [
     ("da", "Dansk"),
     ("de", "Deutsch"),
     ("en", "English"),
@@ -135,13 +176,15 @@ const LANGUAGE_NAMES: [(&str, &str); 16] = [
     ("ru", "Русский"),
     ("sv", "Svenska"),
     ("uk", "Українська"),
-    ("zh", "中文"),
+    ("zh-hans", "简体中文"),
+    ("zh-hant", "繁體中文"),
 ];
 
 impl Label for StatementInfo {
     fn label(&self) -> String {
-        let code = self.language.as_deref().unwrap_or("Original");
-        let known = LANGUAGE_NAMES.iter().find(|(known, _)| *known == code);
+        let code = self.language.as_deref().unwrap_or(t!("Original").as_str());
+        let tag = problem::natural_language::normalize(code);
+        let known = LANGUAGE_NAMES.iter().find(|(known, _)| *known == tag);
         let format = match self.markup {
             StatementFormat::Pdf => " (PDF)",
             StatementFormat::Html => " (HTML)",
@@ -232,11 +275,14 @@ pub fn subtask_label(folder: &str) -> String {
     let number = &rest[..rest.len() - words.len()];
     let spaced = |text: &str| text.replace(['-', '_'], " ").trim().to_owned();
     match (folder, number, spaced(words)) {
-        ("sample", ..) => "Samples".into(),
-        ("secret", ..) => "Secret tests".into(),
+        ("sample", ..) => t!("Samples").into(),
+        ("secret", ..) => t!("Secret tests").into(),
         (_, "", _) => spaced(name),
-        (_, _, words) if words.is_empty() => format!("Subtask {number}"),
-        (_, _, words) => format!("Subtask {number}: {words}"),
+        (_, _, words) if words.is_empty() => t!("Subtask {number}").with("number", number).into(),
+        (_, _, words) => t!("Subtask {number}: {name}")
+            .with("number", number)
+            .with("name", words)
+            .into(),
     }
 }
 

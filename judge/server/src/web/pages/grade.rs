@@ -56,7 +56,7 @@ impl Grade {
 impl Label for Grade {
     fn label(&self) -> String {
         if self.is_partial {
-            return "Partly accepted".into();
+            return t!("Partly accepted").into();
         }
         self.verdict.label()
     }
@@ -66,7 +66,7 @@ impl Label for Grade {
 impl fmt::Display for Grade {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_partial {
-            "Part"
+            t!("Part").as_str()
         } else {
             self.verdict.code()
         })

@@ -3,7 +3,6 @@
 use std::str::FromStr;
 
 use axum::extract::Request;
-use problem::text::pluralize;
 use protocol::{BackgroundJobId, HardeningReport, Slug};
 
 use super::admin_problem::apply;
@@ -15,20 +14,20 @@ use crate::error::{Result, SiteError};
 use crate::site::HardeningRequest;
 
 pub fn headline(report: &HardeningReport) -> Headline {
-    let note = format!("in version {}", report.version);
-    let found = pluralize(report.found.len(), "test");
+    let note = t!("in version {number}").with("number", report.version);
+    let found = t!("Found {count} test", "Found {count} tests").count(report.found.len());
     let mut headline = if !report.disagreements.is_empty() {
-        Headline::new("bad", "Accepted solutions disagree", note)
+        Headline::new("bad", t!("Accepted solutions disagree"), note)
     } else if !report.found.is_empty() {
-        Headline::new("warn", format!("Found {found}"), note)
+        Headline::new("warn", found, note)
     } else {
-        Headline::new("plain", "Found no test to add", note)
+        Headline::new("plain", t!("Found no test to add"), note)
     };
     let counts = [
-        ("Mutants", report.mutants),
-        ("Caught now", report.caught_before),
-        ("Caught with the found tests", report.caught_after),
-        ("Inputs tried", report.inputs),
+        (t!("Mutants"), report.mutants),
+        (t!("Caught now"), report.caught_before),
+        (t!("Caught with the found tests"), report.caught_after),
+        (t!("Inputs tried"), report.inputs),
     ];
     headline.totals = counts.map(|(name, count)| (name, count.to_string())).into();
     headline

@@ -2,6 +2,9 @@
 //!
 //! Every page works without scripts. The scripts fetch fragments of pages from the same routes.
 
+#[macro_use]
+mod locale;
+
 mod account;
 mod admin;
 mod admin_problem;
@@ -22,6 +25,7 @@ mod grade;
 mod hardening;
 mod idempotency;
 mod jury;
+mod language;
 mod lists;
 mod organiser;
 mod problem;

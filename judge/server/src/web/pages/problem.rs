@@ -13,6 +13,7 @@ use super::context::PageContext;
 use super::editor::{EditorForm, EditorState};
 use super::extract::PagePath;
 use super::format::{DisplayLimits, Label, subtask_label};
+use super::locale::Message;
 use super::response::{PageResult, html, page, redirect};
 use crate::error::{Result, SiteError};
 use crate::policy::VisibleProblem;
@@ -71,7 +72,7 @@ struct ProblemPage<'a> {
 
 impl ProblemPage<'_> {
     /// The name and the URL of each file to download, under their headings.
-    fn downloads(&self) -> Vec<(&'static str, Vec<(&str, String)>)> {
+    fn downloads(&self) -> Vec<(Message, Vec<(&str, String)>)> {
         let below = |folder: &str| {
             let paths = self.problem.metadata().public_files.keys();
             paths
@@ -80,9 +81,9 @@ impl ProblemPage<'_> {
                 .map(|(name, path)| (name, self.problem.file_url(path)))
                 .collect::<Vec<_>>()
         };
-        let mut groups = vec![("Attachments", below("attachments/"))];
+        let mut groups = vec![(t!("Attachments"), below("attachments/"))];
         if self.problem.is_output_only() {
-            groups.push(("Inputs", below("tests/")));
+            groups.push((t!("Inputs"), below("tests/")));
         }
         groups.retain(|(_, files)| !files.is_empty());
         groups
@@ -103,14 +104,14 @@ impl ProblemPage<'_> {
         self.problem.file_url(&format!("tests/{name}.{extension}"))
     }
 
-    fn output_checker(&self) -> &'static str {
+    fn output_checker(&self) -> Message {
         match self.problem.metadata().judging.checker {
-            CheckerKind::Tokens => "Compared word by word",
-            CheckerKind::Lines => "Compared line by line",
-            CheckerKind::Exact => "Compared byte by byte",
-            CheckerKind::Floats => "Special: numbers within a tolerance",
-            CheckerKind::Interactor => "Special: an interactor",
-            _ => "Special: any right answer counts",
+            CheckerKind::Tokens => t!("Compared word by word"),
+            CheckerKind::Lines => t!("Compared line by line"),
+            CheckerKind::Exact => t!("Compared byte by byte"),
+            CheckerKind::Floats => t!("Special: numbers within a tolerance"),
+            CheckerKind::Interactor => t!("Special: an interactor"),
+            _ => t!("Special: any right answer counts"),
         }
     }
 }

@@ -70,6 +70,26 @@ struct ErrorPage<'a> {
     message: &'a str,
 }
 
+impl ErrorPage<'_> {
+    fn title(&self) -> &'static str {
+        match self.status {
+            StatusCode::BAD_REQUEST => t!("Bad Request"),
+            StatusCode::UNAUTHORIZED => t!("Unauthorized"),
+            StatusCode::FORBIDDEN => t!("Forbidden"),
+            StatusCode::NOT_FOUND => t!("Not Found"),
+            StatusCode::METHOD_NOT_ALLOWED => t!("Method Not Allowed"),
+            StatusCode::REQUEST_TIMEOUT => t!("Request Timeout"),
+            StatusCode::CONFLICT => t!("Conflict"),
+            StatusCode::PAYLOAD_TOO_LARGE => t!("Payload Too Large"),
+            StatusCode::TOO_MANY_REQUESTS => t!("Too Many Requests"),
+            StatusCode::SERVICE_UNAVAILABLE => t!("Service Unavailable"),
+            StatusCode::INSUFFICIENT_STORAGE => t!("Insufficient Storage"),
+            _ => t!("Error"),
+        }
+        .as_str()
+    }
+}
+
 /// An error as a page, or as plain text for a script.
 pub fn error_page(context: &PageContext, status: StatusCode, message: &str) -> Response {
     let template = ErrorPage {

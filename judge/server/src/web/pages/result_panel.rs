@@ -6,6 +6,7 @@ use protocol::JobStatus;
 
 use super::format::{Label, WithUnit, points, subtask_label};
 use super::grade::{Grade, Graded};
+use super::locale::{Message, translate_error};
 use super::run_details::{Replay, RunDetails};
 use crate::policy::{GroupView, JudgementView, LiveStatus, TestView, VisibleProblem};
 
@@ -21,7 +22,7 @@ pub struct Headline {
     pub title: String,
     pub note: String,
     /// Measurements, each with its name.
-    pub totals: Vec<(&'static str, String)>,
+    pub totals: Vec<(Message, String)>,
 }
 
 impl Headline {
@@ -42,8 +43,8 @@ impl Headline {
     pub fn with_usage(mut self, time_ms: Option<f64>, memory_kib: Option<u64>) -> Self {
         if time_ms.is_some() {
             (self.totals).extend([
-                ("Time", time_ms.with_unit()),
-                ("Memory", memory_kib.with_unit()),
+                (t!("Time" in "used"), time_ms.with_unit()),
+                (t!("Memory"), memory_kib.with_unit()),
             ]);
         }
         self
@@ -57,7 +58,7 @@ pub struct ResultPanel {
     /// Whether no running worker can do the job.
     pub no_worker: bool,
     /// A longer message, with its title.
-    pub message: Option<(&'static str, String)>,
+    pub message: Option<(Message, String)>,
     /// The dialect that was used, and likely causes of a failure.
     pub notes: Vec<String>,
     /// The tests so far.
@@ -86,7 +87,7 @@ impl ResultPanel {
     }
 
     /// Adds a message, unless it is empty.
-    pub fn with_message(mut self, title: &'static str, message: &str) -> Self {
+    pub fn with_message(mut self, title: Message, message: &str) -> Self {
         self.message = (!message.trim().is_empty()).then(|| (title, message.into()));
         self
     }
@@ -103,8 +104,8 @@ impl ResultPanel {
         let progress = live.progress.as_ref();
         let done = progress.map_or(Vec::new(), |progress| progress.tests.clone());
         let note = match status {
-            JobStatus::Queued => "waiting for a worker",
-            _ => progress.map_or("", |progress| &progress.activity),
+            JobStatus::Queued => t!("waiting for a worker").into(),
+            _ => translate_error(progress.map_or("", |progress| &progress.activity)),
         };
         Self {
             no_worker: live.no_worker,
@@ -130,14 +131,22 @@ impl ResultPanel {
         panel.groups.retain(|group| !group.name.is_empty());
         let deciding = result.deciding_test;
         let note = match (deciding, result.tests.len()) {
-            (Some(index), _) if result.tests[index].is_sample => format!("on test {}", index + 1),
-            (Some(index), _) => format!("on test {}, which is secret", panel.number(&index)),
+            (Some(index), _) if result.tests[index].is_sample => {
+                t!("on test {number}").with("number", index + 1).into()
+            }
+            (Some(index), _) => t!("on test {number}, which is secret")
+                .with("number", panel.number(&index))
+                .into(),
             (None, 0) => String::new(),
-            (None, count) => format!("after {}", problem::text::pluralize(count, "test")),
+            (None, count) => t!("after {count} test", "after {count} tests")
+                .count(count)
+                .into(),
         };
         let mut headline = Headline::of(result.grade(), note);
         let score = points(result.score, result.max_score);
-        headline.totals.extend(score.map(|score| ("Points", score)));
+        headline
+            .totals
+            .extend(score.map(|score| (t!("Points"), score)));
         panel.headline = headline.with_usage(result.time_ms, result.memory_kib);
         let mut is_explained = false;
         if let Some(problem) = problem {
@@ -147,9 +156,14 @@ impl ResultPanel {
             panel = panel.with_visualizer(problem);
         }
         match result.verdict {
-            Verdict::CompileError => panel.with_message("The compiler's message", &result.message),
+            Verdict::CompileError => {
+                panel.with_message(t!("The compiler's message"), &result.message)
+            }
             _ if is_explained => panel,
-            _ => panel.with_message("The reason", &result.message),
+            Verdict::JudgeError => {
+                panel.with_message(t!("The reason"), &translate_error(&result.message))
+            }
+            _ => panel.with_message(t!("The reason"), &result.message),
         }
     }
 
@@ -158,7 +172,7 @@ impl ResultPanel {
         if result.deciding_test.is_none() {
             self.headline.note = match result.verdict {
                 Verdict::Accepted | Verdict::CompileError | Verdict::JudgeError => "",
-                _ => "on a secret test",
+                _ => t!("on a secret test").as_str(),
             }
             .into();
         }
@@ -181,18 +195,18 @@ impl ResultPanel {
         else {
             return false;
         };
-        let title = format!("Sample {number}");
+        let title = t!("Sample {number}").with("number", number);
         if let Some(output) = test.output.as_ref().filter(|_| !sample.cut) {
             let texts = [sample.input.as_str(), output];
             (self.replays).push(Replay::new(
-                &title,
+                title.clone(),
                 texts,
                 Some(test.verdict),
                 &test.message,
             ));
         }
         let is_special = problem.metadata().judging.special_checker;
-        let mut case = RunDetails::of_sample(title, sample, test, is_special);
+        let mut case = RunDetails::of_sample(title.into(), sample, test, is_special);
         case.is_open = !test.is_perfect && !self.cases.iter().any(|case| case.is_open);
         self.cases.push(case);
         true
@@ -218,13 +232,14 @@ impl ResultPanel {
             .map(|name| subtask_label(name))
             .collect();
         if !required.is_empty() {
-            return Some(format!(
-                "It counts only as far as this is solved: {}",
-                required.join(", ")
-            ));
+            return Some(
+                t!("It counts only as far as this is solved: {subtasks}")
+                    .with("subtasks", required.join(", "))
+                    .into(),
+            );
         }
         let is_partial = group.verdict == Verdict::Accepted && !group.grade().is_perfect();
-        is_partial.then(|| "Some outputs earn only a part of their points".into())
+        is_partial.then(|| t!("Some outputs earn only a part of their points").into())
     }
 
     fn group_points(&self, group: &GroupView) -> String {

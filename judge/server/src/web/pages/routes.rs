@@ -10,7 +10,8 @@ use axum::routing::{self, MethodRouter};
 
 use super::{
     account, admin, admin_problem, admin_queue, admin_users, assets, auth, background_job, check,
-    contest, editor, extract, hardening, jury, lists, organiser, problem, response, submission,
+    contest, editor, extract, hardening, jury, language, lists, organiser, problem, response,
+    submission,
 };
 use crate::site::Site;
 
@@ -86,6 +87,7 @@ fn pages() -> Vec<Route> {
         get("/tasks/{id}/files/{file}", background_job::file),
         get("/users/{name}", lists::profile),
         get("/ranking", lists::ranking),
+        get("/language", language::choose),
         get("/signup", auth::show_sign_up),
         post("/signup", auth::sign_up),
         get("/login", auth::show_log_in),

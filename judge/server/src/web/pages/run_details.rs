@@ -4,6 +4,7 @@ use engine::{Excerpt, ExcerptSize, Verdict};
 use protocol::Sample;
 
 use super::grade::{Grade, Graded};
+use super::locale::Message;
 use crate::policy::{RunTextView, TestView};
 
 const PANE_SIZE: ExcerptSize = ExcerptSize {
@@ -13,18 +14,18 @@ const PANE_SIZE: ExcerptSize = ExcerptSize {
 
 /// A text, or a part of it, under a title.
 pub struct TextPane {
-    pub title: &'static str,
+    pub title: Message,
     pub excerpt: Excerpt,
     /// The URL of the whole text.
     pub download: Option<String>,
 }
 
 impl TextPane {
-    pub fn new(title: &'static str, text: &str) -> Self {
+    pub fn new(title: Message, text: &str) -> Self {
         Self::of(title, Excerpt::head(text.as_bytes(), PANE_SIZE))
     }
 
-    fn of(title: &'static str, excerpt: Excerpt) -> Self {
+    fn of(title: Message, excerpt: Excerpt) -> Self {
         Self {
             title,
             excerpt,
@@ -33,7 +34,7 @@ impl TextPane {
     }
 
     /// A pane for a job's text, whose whole is at `url`.
-    pub fn stored(title: &'static str, text: &RunTextView, url: String) -> Self {
+    pub fn stored(title: Message, text: &RunTextView, url: String) -> Self {
         Self {
             download: text.is_stored().then_some(url),
             ..Self::of(title, text.excerpt.clone())
@@ -43,19 +44,22 @@ impl TextPane {
     /// Says which part is shown, if not all is.
     pub fn extent(&self) -> String {
         match &self.excerpt {
-            excerpt if excerpt.is_cut_before => format!(" (from line {})", excerpt.first_line),
-            excerpt if excerpt.is_cut_after => " (its start)".into(),
+            excerpt if excerpt.is_cut_before => format!(
+                " {}",
+                t!("(from line {number})").with("number", excerpt.first_line)
+            ),
+            excerpt if excerpt.is_cut_after => format!(" {}", t!("(its start)")),
             _ => String::new(),
         }
     }
 }
 
 /// The title of an answer's pane.
-pub fn answer_title(has_special_checker: bool) -> &'static str {
+pub fn answer_title(has_special_checker: bool) -> Message {
     if has_special_checker {
-        "One right answer"
+        t!("One right answer")
     } else {
-        "Expected"
+        t!("Expected")
     }
 }
 
@@ -63,8 +67,8 @@ pub fn answer_title(has_special_checker: bool) -> &'static str {
 pub fn side_panes(test: &TestView, stderr: &str) -> Vec<TextPane> {
     let dialogue = test.dialogue.as_deref().unwrap_or_default();
     let texts = [
-        ("Dialogue (> from the program, < to it)", dialogue),
-        ("Standard error", stderr),
+        (t!("Dialogue (> from the program, < to it)"), dialogue),
+        (t!("Standard error"), stderr),
     ];
     (texts.into_iter())
         .filter(|(_, text)| !text.is_empty())
@@ -85,7 +89,7 @@ pub struct RunDetails {
 
 impl RunDetails {
     /// The only run of a panel.
-    pub fn single(title: &str, panes: impl IntoIterator<Item = TextPane>) -> Self {
+    pub fn single(title: Message, panes: impl IntoIterator<Item = TextPane>) -> Self {
         Self {
             title: title.into(),
             grade: None,
@@ -107,8 +111,12 @@ impl RunDetails {
         let texts = [&test.output, &sample.answer]
             .map(|text| text.as_deref().unwrap_or_default().as_bytes());
         let [output, answer] = Excerpt::pair(comparator, texts, PANE_SIZE);
-        let mut panes = vec![TextPane::new("Input", &sample.input)];
-        panes.extend(test.output.as_ref().map(|_| TextPane::of("Output", output)));
+        let mut panes = vec![TextPane::new(t!("Input"), &sample.input)];
+        panes.extend(
+            test.output
+                .as_ref()
+                .map(|_| TextPane::of(t!("Output"), output)),
+        );
         let answer_pane = |_| TextPane::of(answer_title(has_special_checker), answer);
         panes.extend(sample.answer.as_ref().map(answer_pane));
         panes.extend(side_panes(test, ""));
@@ -131,7 +139,7 @@ pub struct Replay {
 
 impl Replay {
     /// `texts` are the input and the output. An output that was not checked has no verdict.
-    pub fn new(label: &str, texts: [&str; 2], verdict: Option<Verdict>, reason: &str) -> Self {
+    pub fn new(label: Message, texts: [&str; 2], verdict: Option<Verdict>, reason: &str) -> Self {
         let message = serde_json::json!({
             "type": "show",
             "input": texts[0],
@@ -140,7 +148,7 @@ impl Replay {
             "message": reason,
         });
         Self {
-            label: verdict.map_or(label.into(), |verdict| format!("{label}: {verdict}")),
+            label: verdict.map_or(label.to_string(), |verdict| format!("{label}: {verdict}")),
             is_failed: verdict != Some(Verdict::Accepted),
             message: message.to_string(),
         }
@@ -153,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_long_text_is_cut_between_characters() {
-        let pane = TextPane::new("Output", &"迷".repeat(PANE_SIZE.bytes));
+        let pane = TextPane::new(t!("Output"), &"迷".repeat(PANE_SIZE.bytes));
         assert!(pane.excerpt.is_cut_after && pane.excerpt.before.len() == PANE_SIZE.bytes / 3 * 3);
     }
 }

@@ -16,6 +16,7 @@ use super::extract::{AdminPage, PagePath, UserPage};
 use super::form::Form;
 use super::format::{Label, WithUnit};
 use super::grade::Graded;
+use super::locale::Message;
 use super::response::{PageResult, page, redirect};
 use super::result_panel::{Headline, ResultPanel};
 use crate::error::{Result, SiteError, blocking};
@@ -86,8 +87,8 @@ impl<'a> ResultFragment<'a> {
                 ResultPanel::judged(result, problem.as_ref()).without_secret_tests(result)
             }
             None if view.head.status == JobStatus::Done => {
-                let note = "This contest shows the result when the jury releases it.";
-                ResultPanel::new(Headline::new("plain", "Received", note))
+                let note = t!("This contest shows the result when the jury releases it.");
+                ResultPanel::new(Headline::new("plain", t!("Received"), note))
             }
             None => {
                 let tests =
@@ -137,7 +138,7 @@ struct SourceFileView {
     name: String,
     size: u64,
     /// The highlighted text, or why it is not shown.
-    html: Result<String, &'static str>,
+    html: Result<String, Message>,
     is_cut: bool,
 }
 
@@ -149,12 +150,12 @@ fn source_files(program: &SubmittedProgram, languages: &engine::Languages) -> Ve
         // A comment in an old encoding does not make a source binary.
         let excerpt = decoded(contents).map(|bytes| Excerpt::head(&bytes, room));
         let html = match &excerpt {
-            None => Err("This file is binary, so it is not shown."),
+            None => Err(t!("This file is binary, so it is not shown.")),
             Some(Excerpt {
                 before,
                 is_cut_after: true,
                 ..
-            }) if before.is_empty() => Err("This file is too long to show here."),
+            }) if before.is_empty() => Err(t!("This file is too long to show here.")),
             Some(Excerpt { before: text, .. }) => {
                 room.bytes = room.bytes.saturating_sub(text.len());
                 room.lines = room.lines.saturating_sub(text.lines().count()).max(1);
@@ -189,7 +190,8 @@ pub async fn show(context: PageContext, PagePath(id): PagePath<SubmissionId>) ->
         let LoadedSource { program, _memory } = context.site.source(context.viewer(), id).await?;
         let languages = context.site.config.languages.clone();
         let is_editable = judging.view.head.shows_problem() && editable_text(&program).is_some();
-        let files = blocking(move || source_files(&program, &languages)).await?;
+        let locale = context.locale;
+        let files = blocking(move || locale.apply(|| source_files(&program, &languages))).await?;
         (is_editable, files)
     } else {
         Default::default()

@@ -27,11 +27,11 @@ pub enum ContestTab {
 impl Label for Phase {
     fn label(&self) -> String {
         match self {
-            Self::Upcoming => "Upcoming",
-            Self::Running => "Running",
-            Self::Ended => "Ended",
-            Self::Finalized => "Finalized",
-            Self::Published => "Published",
+            Self::Upcoming => t!("Upcoming"),
+            Self::Running => t!("Running"),
+            Self::Ended => t!("Ended"),
+            Self::Finalized => t!("Finalized"),
+            Self::Published => t!("Published"),
         }
         .into()
     }

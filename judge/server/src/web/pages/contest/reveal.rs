@@ -46,10 +46,13 @@ pub async fn show(ContestPage(context, contest): ContestPage) -> PageResult {
     let mut cells = last.scoreboard.rows.iter().flat_map(|row| &row.problems);
     let has_pending = cells.any(|cell| cell.pending > 0);
     let scoring = state.settings.scoring_rule();
-    let variant = format!("reveal {} {scoring:?}", frozen.stamp);
+    let locale = context.locale;
+    let variant = format!("reveal {locale} {} {scoring:?}", frozen.stamp);
     let render = move |board: &Board| {
         let reveal = contest::reveal(&scoring, &frozen.scoreboard, &board.scoreboard);
-        html(&RevealTable { board, reveal }).map(String::into_bytes)
+        locale
+            .apply(|| html(&RevealTable { board, reveal }))
+            .map(String::into_bytes)
     };
     let table = site.rendered_board(last, &variant, render).await?;
     page(&RevealPage {

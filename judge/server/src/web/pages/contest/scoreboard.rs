@@ -98,7 +98,8 @@ async fn fragment(
     board: Arc<Board>,
     selection: Selection,
 ) -> Result<Arc<[u8]>> {
-    let variant = format!("html {slug} {}", selection.query(selection.offset));
+    let locale = context.locale;
+    let variant = format!("html {locale} {slug} {}", selection.query(selection.offset));
     let render = move |board: &Board| {
         let offset = selection.offset - selection.offset % ROWS_PER_PAGE;
         let fragment = BoardFragment {
@@ -107,7 +108,7 @@ async fn fragment(
             board,
             page: board.page(offset),
         };
-        html(&fragment).map(String::into_bytes)
+        locale.apply(|| html(&fragment)).map(String::into_bytes)
     };
     context.site.rendered_board(board, &variant, render).await
 }

@@ -12,6 +12,7 @@ use crate::site::TeamUpdate;
 use crate::web::pages::context::PageContext;
 use crate::web::pages::extract::PagePath;
 use crate::web::pages::form::Form;
+use crate::web::pages::format::Label;
 use crate::web::pages::response::{PageResult, form_page, page, redirect};
 
 const RULINGS: [&str; 5] = ["guest", "disqualified", "extra_time", "minutes", "points"];

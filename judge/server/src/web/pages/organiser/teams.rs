@@ -15,6 +15,7 @@ use crate::site::{
 use crate::web::pages::context::PageContext;
 use crate::web::pages::extract::PagePath;
 use crate::web::pages::form::Form;
+use crate::web::pages::format::Label;
 use crate::web::pages::response::{PageResult, form_page, no_store, page, redirect};
 
 #[derive(Template)]
