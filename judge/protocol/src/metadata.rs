@@ -12,6 +12,9 @@ use crate::{Digest, LanguageSet};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProblemMetadata {
     pub title: String,
+    /// The title by language, if the package has it in several.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub titles: BTreeMap<String, String>,
     /// The contest or archive that the problem comes from.
     pub source: Option<String>,
     #[serde(rename = "rules")]

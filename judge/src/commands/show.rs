@@ -6,7 +6,7 @@ use anyhow::Result;
 use problem::text::{ExcerptFrom, excerpt};
 use problem::{Error, Limits, Markup, Problem};
 use serde_json::{Value, json};
-use statement::{Document, Sample, read_samples};
+use statement::{Document, Sample, read_samples, statements_in};
 
 use super::list::{summary, time_limit};
 use crate::context::Context;
@@ -19,6 +19,9 @@ const MAX_SAMPLE_LINES: usize = 200;
 pub struct Args {
     /// A problem's name or path
     problem: PathBuf,
+    /// The language of the statement and the title, such as `zh`
+    #[arg(long, value_name = "CODE")]
+    language: Option<String>,
 }
 
 /// Reads a problem in order to show it. A time limit that cannot be inferred is only a warning.
@@ -30,8 +33,21 @@ pub fn timed_problem_to_show(context: &Context, name: &Path) -> Result<Problem> 
     Ok(problem)
 }
 
+fn keep_language(problem: &mut Problem, language: &str) {
+    let mut warnings = Vec::new();
+    let statements = statements_in(problem, Some(language), &mut warnings);
+    problem.metadata.statements = statements.into_iter().cloned().collect();
+    problem.metadata.title = problem.metadata.title_in(Some(language)).to_owned();
+    for warning in warnings {
+        terminal::warning(&Error::new(warning));
+    }
+}
+
 pub fn run(context: &Context, args: &Args) -> Result<Status> {
-    let problem = timed_problem_to_show(context, &args.problem)?;
+    let mut problem = timed_problem_to_show(context, &args.problem)?;
+    if let Some(language) = &args.language {
+        keep_language(&mut problem, language);
+    }
     let statements = &problem.metadata.statements;
     let read = |statement| Document::read(&problem, statement).transpose();
     let statement = statements.iter().find_map(read).transpose()?;

@@ -19,5 +19,6 @@ mod roles;
 mod safety;
 mod solving;
 mod statements;
+mod translations;
 mod whole_contest;
 mod wording;

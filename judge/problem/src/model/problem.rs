@@ -1,5 +1,6 @@
 //! [`Problem`] and its groups of settings.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use checker::Builtin;
 use crate::archive::UnpackedArchive;
 use crate::config::CONFIG_FILE;
 use crate::files::RootDir;
+use crate::natural_language::closest;
 use crate::{
     BuildConfig, Checker, CheckerKind, Error, Expectation, GeneratorSpec, Group, GroupId,
     JudgingConfig, LimitTable, LinkPolicy, Mode, PendingTests, ProgramRef, Result, ScoringConfig,
@@ -63,9 +65,25 @@ pub struct LooseTestLayout {
 pub struct Metadata {
     /// The title, which defaults to the ID.
     pub title: String,
+    /// The title by language, as far as the package tells it.
+    pub titles: BTreeMap<String, String>,
     pub source: Option<String>,
     /// The statement in each language, the preferred one first.
     pub statements: Vec<Statement>,
+}
+
+impl Metadata {
+    /// The title for a reader of this language.
+    pub fn title_in(&self, language: Option<&str>) -> &str {
+        let titles = self.titles.iter().map(|(tag, title)| (tag.as_str(), title));
+        (language.and_then(|language| closest(language, titles))).unwrap_or(&self.title)
+    }
+
+    pub(crate) fn add_title(&mut self, language: &str, title: &str) {
+        if !title.trim().is_empty() {
+            self.titles.insert(language.into(), title.trim().into());
+        }
+    }
 }
 
 /// The generators and the submissions that come with a problem.
@@ -111,6 +129,7 @@ impl Problem {
             },
             metadata: Metadata {
                 title: id.to_owned(),
+                titles: BTreeMap::new(),
                 source: None,
                 statements: Vec::new(),
             },

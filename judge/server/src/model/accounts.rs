@@ -4,7 +4,7 @@ use protocol::{Slug, SubmissionId, TokenId, UserId, UserName, WorkerName};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Timestamp;
+use super::{Timestamp, Title};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct User {
@@ -72,7 +72,8 @@ pub struct Profile {
 #[schema(as = Standing)]
 pub struct PracticeProgress {
     pub problem: Slug,
-    pub title: String,
+    #[schema(value_type = String)]
+    pub title: Title,
     pub submissions: u64,
     /// The first submission that is accepted with all of the points.
     pub solved_by: Option<SubmissionId>,

@@ -7,6 +7,7 @@ mod classes;
 mod contest;
 mod records;
 mod settings;
+mod title;
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -18,6 +19,7 @@ pub use admin::*;
 pub use classes::*;
 pub use records::*;
 pub use settings::*;
+pub use title::Title;
 
 /// One page of a list.
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -10,7 +10,7 @@ use protocol::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Disclosure, DisclosureOverrides, Timestamp};
+use super::{Disclosure, DisclosureOverrides, Timestamp, Title};
 
 /// The facts of a problem that decide who may see it and its submissions.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +31,7 @@ pub struct ProblemVisibility {
 pub struct ProblemRecord {
     pub id: ProblemId,
     pub slug: Slug,
-    pub title: String,
+    pub title: Title,
     pub source: Option<String>,
     pub submissions: u64,
     pub accepted: u64,
@@ -76,7 +76,7 @@ pub struct SubmissionRecord {
     pub author_id: UserId,
     pub author: UserName,
     pub problem: Slug,
-    pub problem_title: String,
+    pub problem_title: Title,
     pub language: LanguageId,
     /// The name of the first file.
     pub file_name: String,
@@ -122,7 +122,7 @@ pub struct BackgroundJobRecord {
     /// The user who asked for the job, unless the server did.
     pub owner: Option<UserId>,
     pub problem: Slug,
-    pub problem_title: String,
+    pub problem_title: Title,
     pub created_at: Timestamp,
     pub outcome: Option<JobOutcome>,
     pub visibility: ProblemVisibility,

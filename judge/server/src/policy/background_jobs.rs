@@ -12,7 +12,7 @@ use super::access::{Feedback, Restricted, Sealed, Viewer};
 use super::live::LiveStatus;
 use super::results::{JudgementView, TestView, checker_message, judge_error};
 use crate::error::Result;
-use crate::model::{BackgroundJobRecord, JobState, SecretFigures, Timestamp};
+use crate::model::{BackgroundJobRecord, JobState, SecretFigures, Timestamp, Title};
 
 /// A job other than judging a submission.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -22,7 +22,8 @@ pub struct BackgroundJobView {
     pub kind: JobKind,
     pub status: JobStatus,
     pub problem: Slug,
-    pub problem_title: String,
+    #[schema(value_type = String)]
+    pub problem_title: Title,
     pub created_at: Timestamp,
     /// Whether only admins see the problem.
     #[serde(skip)]

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use super::VisibleContest;
 use super::access::{Admin, ProblemAccess, Restricted, Viewer};
 use crate::error::{Result, SiteError};
-use crate::model::{DisclosureOverrides, ProblemRecord, ProblemVisibility, Version};
+use crate::model::{DisclosureOverrides, ProblemRecord, ProblemVisibility, Title, Version};
 
 /// A problem in a list.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -24,7 +24,8 @@ pub struct ProblemSummary {
     pub current_version: Option<VersionId>,
     #[serde(rename = "id")]
     pub slug: Slug,
-    pub title: String,
+    #[schema(value_type = String)]
+    pub title: Title,
     /// The contest or archive that the problem comes from.
     pub source: Option<String>,
     pub submissions: u64,

@@ -10,7 +10,7 @@ use super::access::{Restricted, Sealed, SubmissionAccess, Viewer};
 use super::live::LiveStatus;
 use super::results::{JudgementView, TestView};
 use crate::error::{Result, SiteError};
-use crate::model::{JobState, ResultRecord, SubmissionRecord, Timestamp};
+use crate::model::{JobState, ResultRecord, SubmissionRecord, Timestamp, Title};
 
 /// What every view of a submission has.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -21,7 +21,8 @@ pub struct SubmissionHead {
     /// The author.
     pub user: UserName,
     pub problem: Slug,
-    pub problem_title: String,
+    #[schema(value_type = String)]
+    pub problem_title: Title,
     /// The ID of the language.
     #[schema(value_type = String)]
     pub language: LanguageId,
@@ -54,7 +55,7 @@ impl SubmissionHead {
             problem_title: if access.problem {
                 record.problem_title.clone()
             } else {
-                record.problem.to_string()
+                Title::from_stored(record.problem.to_string())
             },
             language: record.language.clone(),
             size: record.size,

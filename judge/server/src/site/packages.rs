@@ -263,7 +263,8 @@ impl Site {
         };
         Err(SiteError::Conflict(format!(
             "the problem {} exists already: \"{}\", which is {state}; give the upload another name, or choose to replace that problem",
-            existing.slug, existing.title
+            existing.slug,
+            existing.title.original()
         )))
     }
 }

@@ -91,7 +91,8 @@ impl Site {
             }
         }
         let mut matches = self.problems(viewer, text, None).await?.items.into_iter();
-        let found = matches.find(|problem| problem.title.to_lowercase() == text.to_lowercase());
+        let is_meant = |title: &str| title.to_lowercase() == text.to_lowercase();
+        let found = matches.find(|problem| problem.title.all().any(is_meant));
         found.ok_or_else(|| SiteError::not_found("problem"))
     }
 

@@ -8,7 +8,7 @@ use sqlx::error::BoxDynError;
 use sqlx::{Any, Arguments, ColumnIndex, Decode, Encode, Row, Type};
 
 use super::lineage::Lineage;
-use crate::model::{DisclosureOverrides, Event, ResultTotals, SiteSettings, Timestamp};
+use crate::model::{DisclosureOverrides, Event, ResultTotals, SiteSettings, Timestamp, Title};
 use crate::policy::Restricted;
 
 type Converted<T> = Result<T, BoxDynError>;
@@ -57,6 +57,7 @@ stored_forms! {
     Vec<u8>: Vec<u8>, |bytes| bytes.clone(), |bytes| bytes;
     String: String, |text| text.as_str().to_sql()?, |text| text;
     UserName, WorkerName, Slug: String, |name| name.to_string(), |text| Self::from_stored(text);
+    Title: String, |title| title.stored().to_sql()?, |text| Self::from_stored(text);
     LanguageId: String, |id| id.as_str().to_sql()?, |text| Self::new(text);
     Digest: String, |digest| digest.to_string(), |text| Self(text.parse()?);
     Verdict: String, |verdict| verdict.to_string(), |text| text.parse()?;

@@ -1,8 +1,7 @@
 //! The versions of a problem, and which of them is the current one.
 
 use protocol::{
-    BackgroundJobId, Digest, JobOutcome, NewVersion, ProblemId, ProblemMetadata, Slug, VersionId,
-    VersionOrigin,
+    BackgroundJobId, Digest, JobOutcome, NewVersion, ProblemId, Slug, VersionId, VersionOrigin,
 };
 use sqlx::any::AnyRow;
 
@@ -11,7 +10,7 @@ use super::connection::Connection;
 use super::lineage::Lineage;
 use super::sql::{FromRow, args, column, from_row};
 use crate::error::{Result, SiteError};
-use crate::model::{Version, VersionSummary};
+use crate::model::{Title, Version, VersionSummary};
 
 const COLUMNS: &str = "id, number, manifest, facts AS metadata";
 /// Whether a row of `versions` is a problem's current version, or a result, a job or a contest uses it.
@@ -60,10 +59,12 @@ pub(super) async fn make_current(
     problem: ProblemId,
     version: &Version,
 ) -> Result<()> {
-    let ProblemMetadata { title, source, .. } = &version.metadata;
+    let title = Title::of(&version.metadata);
+    let titles = Vec::from_iter(title.all()).join(" ");
+    let source = &version.metadata.source;
     let sql = "SELECT slug FROM problems WHERE id = $1";
     let slug: Slug = tx.one(sql, args![problem]).await?;
-    let search = format!("{slug} {title} {}", source.as_deref().unwrap_or_default());
+    let search = format!("{slug} {titles} {}", source.as_deref().unwrap_or_default());
     let sql =
         "UPDATE problems SET version_id = $2, title = $3, source = $4, search = $5 WHERE id = $1";
     let args = args![problem, version.id, title, source, search.to_lowercase()];

@@ -3,6 +3,7 @@
 mod body;
 mod samples;
 
+use problem::natural_language::closest;
 use problem::{LanguageId, Limits, Markup, Problem, Result, Statement};
 
 use crate::Document;
@@ -45,9 +46,9 @@ pub fn statements_in<'a>(
         all.iter().filter(matches).collect()
     };
     let wanted = language.unwrap_or(preferred);
-    let found = in_language(wanted);
-    if !found.is_empty() {
-        return found;
+    let codes = all.iter().map(language_code).map(|code| (code, code));
+    if let Some(code) = closest(wanted, codes) {
+        return in_language(code);
     }
     let mut codes: Vec<_> = all.iter().map(language_code).collect();
     codes.sort_unstable();
@@ -68,11 +69,13 @@ pub fn booklet(problems: &[Problem], options: &BookletOptions) -> Result<Booklet
             if let Some(title) = options.title {
                 body += &format!("<p class=\"series\" dir=\"auto\">{}</p>\n", escaped(title));
             }
-            options.title.unwrap_or(&problem.metadata.title)
+            options
+                .title
+                .unwrap_or(problem.metadata.title_in(options.language))
         }
         _ => {
             let title = options.title.unwrap_or("Problems");
-            body += &contents(problems, title);
+            body += &contents(problems, title, options.language);
             title
         }
     };
@@ -107,7 +110,7 @@ fn time_limit(problem: &Problem) -> String {
     }
 }
 
-fn contents(problems: &[Problem], title: &str) -> String {
+fn contents(problems: &[Problem], title: &str, language: Option<&str>) -> String {
     let mut html = format!(
         "<nav>\n<h1 dir=\"auto\">{}</h1>\n<table>\n\
          <tr><th colspan=\"2\">Problem</th><th>Time limit</th><th>Memory limit</th></tr>\n",
@@ -117,7 +120,7 @@ fn contents(problems: &[Problem], title: &str) -> String {
         html += &format!(
             "<tr><th>{0}</th><td><a href=\"#{0}\" dir=\"auto\">{1}</a></td><td>{2}</td><td>{3}</td></tr>\n",
             letter(index),
-            escaped(&problem.metadata.title),
+            escaped(problem.metadata.title_in(language)),
             time_limit(problem),
             problem.judging.limits.base.memory,
         );
@@ -139,7 +142,7 @@ fn article(
         "<article class=\"problem-statement\" id=\"{id}\">\n<div class=\"header\">\n\
          <h1>{}<bdi>{}</bdi></h1>\n<dl>\n",
         prefix.unwrap_or_default(),
-        escaped(&problem.metadata.title)
+        escaped(problem.metadata.title_in(options.language))
     );
     for (name, value) in facts(problem, options) {
         let (name, value) = (escaped(&name), escaped(&value));

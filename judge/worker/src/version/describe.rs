@@ -19,6 +19,7 @@ use super::snapshot::PackageSnapshot;
 
 const MAX_SAMPLE_BYTES: usize = 16 << 10;
 const MAX_SAMPLES: usize = 50;
+const MAX_TITLES: usize = 50;
 
 struct PublicFiles<'a> {
     problem: &'a Problem,
@@ -59,6 +60,9 @@ pub fn describe(
     };
     let metadata = ProblemMetadata {
         title: one_line(&problem.metadata.title),
+        titles: (problem.metadata.titles.iter().take(MAX_TITLES))
+            .map(|(language, title)| (one_line(language), one_line(title)))
+            .collect(),
         source: problem.metadata.source.as_deref().map(one_line),
         judging: judging_info(problem),
         statements,

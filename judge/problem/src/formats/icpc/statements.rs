@@ -81,6 +81,13 @@ impl IcpcPackage<'_> {
         if let Some(title) = title.filter(|title| !title.is_empty()) {
             self.problem.metadata.title = title;
         }
+        let names = self
+            .metadata
+            .get("name")
+            .and_then(|name| name.entries().ok());
+        for (language, name) in names.unwrap_or_default() {
+            (self.problem.metadata).add_title(language, name.text().unwrap_or_default());
+        }
         self.problem.metadata.statements = statements;
         Ok(())
     }

@@ -16,6 +16,7 @@ use crate::config::{CONFIG_FILE, Document};
 use crate::files::{RootDir, entries, file_name};
 use crate::formats::common::testlib::share_testlib;
 use crate::formats::common::{Package, test_of_pair};
+use crate::text::read_config;
 use crate::{
     Error, Format, Markup, OutputExample, Problem, Result, Statement, TestName, pair_files,
 };
@@ -35,6 +36,7 @@ pub fn read(package: &Package) -> Result<Problem> {
         plain_tests::read(root, is_setters, &mut problem)?;
     }
     document.with_root(|table| settings::apply(&table, package, &mut problem))?;
+    read_titles(&mut problem);
     output_examples::drop_uncheckable(&mut problem);
     share_testlib(package, &mut problem);
     Ok(problem)
@@ -57,6 +59,33 @@ fn statements(root: &RootDir) -> Result<Vec<Statement>> {
     }
     found.sort_by_key(|s| (s.language.is_some(), !s.is_english(), s.markup as u8));
     Ok(found)
+}
+
+/// `title` belongs to the preferred statement, and each translation has its own as its heading.
+fn read_titles(problem: &mut Problem) {
+    let metadata = &mut problem.metadata;
+    for (index, statement) in metadata.statements.clone().into_iter().enumerate() {
+        let title = match (index, statement.markup) {
+            (0, _) => Some(metadata.title.clone()),
+            (_, Markup::Markdown) => read_config(&statement.path)
+                .ok()
+                .and_then(|it| heading(&it)),
+            _ => None,
+        };
+        if let Some((language, title)) = statement.language.zip(title)
+            && !metadata.titles.contains_key(&language)
+        {
+            metadata.add_title(&language, &title);
+        }
+    }
+}
+
+/// The heading on the first line, unless others of its level show that it only opens a section.
+fn heading(markdown: &str) -> Option<String> {
+    let (first, rest) = markdown.trim_start().split_once('\n')?;
+    let mut outside_code = rest.split("```").step_by(2).flat_map(str::lines);
+    let is_alone = !outside_code.any(|line| line.starts_with("# "));
+    Some(first.strip_prefix("# ").filter(|_| is_alone)?.to_owned())
 }
 
 fn read_tests(root: &RootDir, folder: &Path, problem: &mut Problem) -> Result<()> {

@@ -48,6 +48,11 @@ pub fn read(source: &Package) -> Result<Problem> {
     if let Some(title) = name.and_then(|&name| attribute(name, "value")) {
         problem.metadata.title = title.to_owned();
     }
+    for &name in &names {
+        if let Some((language, title)) = attribute(name, "language").zip(attribute(name, "value")) {
+            (problem.metadata).add_title(&statements::language_code(language), title);
+        }
+    }
     problem.metadata.source = attribute(root_element, "url").map(Into::into);
     statements::read(&package, &mut problem);
 

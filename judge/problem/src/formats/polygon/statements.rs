@@ -71,7 +71,7 @@ fn text(path: &Path) -> Option<Vec<u8>> {
     Some(bytes.trim_ascii_end().to_vec())
 }
 
-fn language_code(name: &str) -> String {
+pub fn language_code(name: &str) -> String {
     let code = match name {
         "english" => "en",
         "russian" => "ru",

@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Jury, Organiser, VisibleContest};
-use crate::model::{ContestProblem, ContestRecord, Phase, ProblemRecord, Team, Timestamp};
+use crate::model::{ContestProblem, ContestRecord, Phase, ProblemRecord, Team, Timestamp, Title};
 use crate::policy::access::{Restricted, Sealed};
 
 /// A contest in a list.
@@ -63,7 +63,8 @@ pub struct ContestProblemView {
     pub label: Label,
     /// The problem's name on the site.
     pub problem: Slug,
-    pub title: String,
+    #[schema(value_type = String)]
+    pub title: Title,
     pub colour: Option<Colour>,
     /// What the problem is worth, if the contest says.
     pub points: Option<Points>,

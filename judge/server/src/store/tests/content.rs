@@ -116,7 +116,7 @@ async fn finish(site: &Fixture, job: &JobAssignment, title: &str, ok: bool) {
 
 pub async fn versions_replace_only_what_they_may(site: &Fixture) {
     let (store, title) = (&site.store, async || {
-        site.summary(None, "sum").await.unwrap().title
+        site.summary(None, "sum").await.unwrap().title.original()
     });
     assert_eq!(
         store

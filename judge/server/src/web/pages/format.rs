@@ -13,7 +13,8 @@ use protocol::{
     VersionOrigin,
 };
 
-use super::locale::translate_error;
+use super::locale::{Locale, translate_error};
+use crate::model::Title;
 
 const UNKNOWN: &str = "–";
 
@@ -49,6 +50,13 @@ pub fn sentence(message: &impl fmt::Display) -> String {
         return text + ".";
     }
     t!("{sentence}.").with("sentence", text).into()
+}
+
+/// The title in the reader's language.
+impl fmt::Display for Title {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.in_language(Locale::current().tag()))
+    }
 }
 
 /// A value's text in a page.

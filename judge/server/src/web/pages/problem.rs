@@ -6,6 +6,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::http::HeaderMap;
 use axum::response::Response;
+use problem::natural_language::closest;
 use problem::{CheckerKind, Size};
 use serde::Deserialize;
 
@@ -122,7 +123,13 @@ pub async fn show(context: PageContext, PagePath(path): PagePath<ProblemPath>) -
     if let Some(response) = path.redirect_into_contest(&context, &problem, "") {
         return Ok(response);
     }
-    let chosen = context.parse_query("statement")?.unwrap_or(0);
+    let statements = problem.metadata().statements.iter().enumerate();
+    let languages = statements.filter_map(|(index, it)| Some((it.language.as_deref()?, index)));
+    let for_reader = closest(context.locale.tag(), languages);
+    let chosen = context
+        .parse_query("statement")?
+        .or(for_reader)
+        .unwrap_or(0);
     if chosen > 0 && chosen >= problem.metadata().statements.len() {
         return Err(SiteError::not_found("statement").into());
     }

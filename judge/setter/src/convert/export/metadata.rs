@@ -35,7 +35,10 @@ pub fn write(
         yaml.set("type", kinds);
         let mut names = YamlWriter::default();
         for language in languages {
-            names.set(&format!("\"{language}\""), &problem.metadata.title);
+            names.set(
+                &format!("\"{language}\""),
+                problem.metadata.title_in(Some(language)),
+            );
         }
         yaml.nest("name", &names);
         limits.set("time_limit", time.as_secs_f64());

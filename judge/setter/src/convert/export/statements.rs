@@ -12,7 +12,7 @@ use crate::convert::package::{FileContents, PackageWriter};
 pub fn write(package: &mut PackageWriter, version: IcpcVersion) -> Result<Vec<String>> {
     let problem = package.context.problem;
     let folder = version.pick("statement", "problem_statement");
-    let render = |document: Option<&Document>| match version {
+    let render = |document: Option<&Document>, language: &str| match version {
         IcpcVersion::Current => {
             // Hydro's `file://` links point at files that the package has beside the statement.
             let body = document.map(Document::untitled).unwrap_or_default();
@@ -20,8 +20,8 @@ pub fn write(package: &mut PackageWriter, version: IcpcVersion) -> Result<Vec<St
             ("md", FileContents::text(format!("{body}\n")))
         }
         IcpcVersion::Legacy | IcpcVersion::Domjudge => {
-            let plain = problem.metadata.title.replace('\n', " ");
-            let title = escape_latex(&problem.metadata.title);
+            let plain = problem.metadata.title_in(Some(language)).replace('\n', " ");
+            let title = escape_latex(problem.metadata.title_in(Some(language)));
             let comment = if plain == title {
                 String::new()
             } else {
@@ -52,7 +52,7 @@ pub fn write(package: &mut PackageWriter, version: IcpcVersion) -> Result<Vec<St
                 for finding in &document.findings {
                     package.warn(format!("the {language} statement: {finding}"));
                 }
-                render(Some(document))
+                render(Some(document), &language)
             }
         };
         package.add(format!("{folder}/problem.{language}.{extension}"), contents)?;
@@ -74,7 +74,7 @@ pub fn write(package: &mut PackageWriter, version: IcpcVersion) -> Result<Vec<St
     }
     if languages.is_empty() {
         package.warn("there is no statement, so the package has an empty one");
-        let (extension, contents) = render(None);
+        let (extension, contents) = render(None, "en");
         package.add(format!("{folder}/problem.en.{extension}"), contents)?;
         languages.push("en".to_owned());
     }
