@@ -109,7 +109,7 @@ fn a_window_opens_the_problems_and_a_submission_tells_only_what_the_contest_allo
         .assert_lacks(&["secret/1", "class=\"tiles\"", "after 1 test"]);
     (app.admin.get(&path))
         .assert_contains(200, &["secret/1"])
-        .assert_lacks(&["/rejudge\">"]);
+        .assert_lacks(&[&format!("{path}/rejudge")]);
     let ruling = format!("/contests/cup/jury{path}");
     let ignored = admin.call("PATCH", &ruling, json!({ "ignored": true }));
     assert!(ignored.status < 300, "{}", ignored.text);

@@ -95,7 +95,7 @@ fn the_browser_chooses_the_language_until_the_switch_is_used() {
         .assert_error(404, "there is no such problem");
 
     let closed = json!({ "login_required": true });
-    admin.call("PATCH", "/admin/settings", closed).json(200);
+    admin.call("PUT", "/admin/settings", closed).json(200);
     assert_eq!(
         visitor.get("/language?to=en&next=/login").redirect_target(),
         "/login"
@@ -190,6 +190,21 @@ fn the_statement_and_the_title_follow_the_reader() {
     }
     assert_eq!(admin.get("/problems/tesla")["title"], "Tesla");
     (app.site.judge("show problems/tesla --language zh-Hant")).expect(0, &["特斯拉", "一座停車場"]);
+}
+
+#[test]
+fn an_icpc_package_names_its_titles() {
+    let site = Site::new(None);
+    let yaml =
+        "problem_format_version: 2025-09\nname: {en: Sum, zh: 求和}\nlimits: {time_limit: 1}\n";
+    (site.folder)
+        .write("icpc/problem.yaml", yaml)
+        .write("icpc/statement/problem.en.md", "Add them.\n")
+        .write("icpc/statement/problem.zh.md", "把它们相加。\n")
+        .write("icpc/data/secret/1.in", "1 2\n")
+        .write("icpc/data/secret/1.ans", "3\n");
+    (site.judge("show icpc --language zh-TW")).expect(0, &["求和", "把它们相加"]);
+    (site.judge("show icpc --language de")).expect(0, &["Sum", "Add them"]);
 }
 
 #[tokio::test]

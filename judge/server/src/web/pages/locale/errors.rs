@@ -10,6 +10,8 @@ use super::message::{Piece, pieces};
 const NESTED: &str = "message";
 /// The placeholder of this name holds digits only.
 const NUMBER: &str = "count";
+/// Of equally specific patterns, the one with the strongest of these separators splits a text.
+const SEPARATORS: [&str; 3] = [": ", "; ", ", "];
 const MAX_DEPTH: usize = 6;
 
 /// The value of each placeholder, if the text fits the pattern. Each value is as short as it can be.
@@ -46,8 +48,11 @@ fn translate_line(patterns: &[(&str, &str)], text: &str, depth: usize) -> Option
     }
     let fits = |&(pattern, translation)| Some((captures(pattern, text)?, pattern, translation));
     // The pattern that leaves the least to its placeholders is the most specific.
-    let (values, pattern, translation) = (patterns.iter().filter_map(fits))
-        .min_by_key(|(values, ..)| values.iter().map(|(_, it)| it.len()).sum::<usize>())?;
+    let (values, pattern, translation) =
+        (patterns.iter().filter_map(fits)).min_by_key(|(values, pattern, _)| {
+            let left: usize = values.iter().map(|(_, value)| value.len()).sum();
+            (left, SEPARATORS.iter().position(|it| pattern.contains(it)))
+        })?;
     let mut has_words = pieces(pattern)
         .any(|piece| matches!(piece, Piece::Literal(it) if it.contains(char::is_alphabetic)));
     let mut filled = String::new();
