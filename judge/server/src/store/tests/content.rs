@@ -116,7 +116,12 @@ async fn finish(site: &Fixture, job: &JobAssignment, title: &str, ok: bool) {
 
 pub async fn versions_replace_only_what_they_may(site: &Fixture) {
     let (store, title) = (&site.store, async || {
-        site.summary(None, "sum").await.unwrap().title.original()
+        site.summary(None, "sum")
+            .await
+            .unwrap()
+            .title
+            .original()
+            .to_owned()
     });
     assert_eq!(
         store
