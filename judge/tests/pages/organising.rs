@@ -56,7 +56,7 @@ fn upload(app: &TestApp, nonce: &str, csv: &str) -> Response {
     (app.admin).upload(&format!("{MANAGE}/roster"), &[("nonce", nonce)], &file)
 }
 
-fn logs_in(app: &TestApp, name: &str, password: &str) -> bool {
+pub fn logs_in(app: &TestApp, name: &str, password: &str) -> bool {
     let fields = [("name", name), ("password", password)];
     app.visitor.post("/login", &fields).status == 303
 }

@@ -1,5 +1,7 @@
 //! Every route, in every role, and without what proves a form to be the site's own.
 
+mod classes;
+
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
@@ -270,8 +272,10 @@ fn send(client: &Client, path: &str, csrf: &str, fields: Fields, from: &str) -> 
 fn the_tables_have_a_row_for_every_route() {
     let routes = server::page_routes().into_iter();
     let routes = BTreeSet::from_iter(routes.map(|(method, path)| format!("{method} {path}")));
-    let reading = READING.iter().map(|row| format!("GET {}", row.0));
-    let writing = WRITING.iter().map(|row| format!("POST {}", row.0));
+    let reading = (READING.iter().map(|row| row.0)).chain(classes::READING.iter().map(|row| row.0));
+    let writing = (WRITING.iter().map(|row| row.0)).chain(classes::WRITING.iter().map(|row| row.0));
+    let reading = reading.map(|route| format!("GET {route}"));
+    let writing = writing.map(|route| format!("POST {route}"));
     assert_eq!(routes, reading.chain(writing).collect());
 }
 

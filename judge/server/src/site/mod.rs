@@ -54,7 +54,7 @@ pub use limits::*;
 pub use local_worker::LocalClient;
 pub use login::{Login, LoginOrigin};
 pub use packages::{Upload, UploadedProblem};
-pub use rosters::{AccountPlan, RosterAccounts};
+pub use rosters::{AccountPlan, AddedAccount, RosterAccounts};
 pub use submissions::{LoadedSource, SubmissionFilter};
 pub use users::UserChange;
 pub use versions::ProblemHistory;

@@ -33,6 +33,9 @@ pub struct AssignmentView {
     pub weight: f64,
     /// Null if a problem has no maximum, or while the caller may not see the problems.
     pub max_score: Option<Points>,
+    /// The moment of this view, by the contest's clock.
+    #[serde(skip)]
+    pub now: Timestamp,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -63,6 +66,10 @@ pub struct Grade {
 }
 
 impl Grade {
+    pub fn problem(&self, label: &Label) -> Option<&ProblemGrade> {
+        self.problems.iter().find(|it| it.label == *label)
+    }
+
     pub fn is_late(&self) -> bool {
         self.problems
             .iter()
@@ -98,18 +105,29 @@ pub struct Gradebook {
     pub max_total: Option<Points>,
 }
 
-impl GradedAssignment {
-    fn view(&self) -> AssignmentView {
-        let settings = &self.contest.state().settings;
+impl VisibleContest {
+    /// The view without the maximum score, which takes the problems' versions.
+    pub fn as_assignment(&self) -> AssignmentView {
+        let settings = &self.state().settings;
         AssignmentView {
-            id: self.contest.slug().clone(),
+            id: self.slug().clone(),
             title: settings.title.clone(),
-            phase: self.contest.phase(),
+            phase: self.phase(),
             start: settings.start,
             due: settings.deadline(),
             late: settings.late.clone(),
             weight: settings.weight.unwrap_or(1.0),
+            max_score: None,
+            now: self.now(),
+        }
+    }
+}
+
+impl GradedAssignment {
+    pub fn view(&self) -> AssignmentView {
+        AssignmentView {
             max_score: self.max_score,
+            ..self.contest.as_assignment()
         }
     }
 

@@ -209,6 +209,11 @@ impl VisibleContest {
                 .is_some_and(|it| it.contains(self.now()))
     }
 
+    /// Whether the viewer's team has pressed Start, and still has time.
+    pub fn is_in_window(&self) -> bool {
+        self.state().settings.window.is_some() && self.is_competing()
+    }
+
     /// With windows, those who have not pressed Start must not learn the problems from anyone.
     pub fn shows_problems(&self) -> bool {
         let is_public = match self.state().settings.window {

@@ -115,6 +115,11 @@ impl VisibleContest {
         })
     }
 
+    /// Whether the viewer's team has submitted.
+    pub fn has_own_submissions(&self) -> bool {
+        (self.state().submissions.iter()).any(|it| self.is_own(it.team))
+    }
+
     pub fn submission(&self, id: SubmissionId) -> Option<ContestSubmissionView> {
         let submission = self.state().submission(id).filter(|it| self.lists(it))?;
         self.submission_view(submission)

@@ -10,8 +10,8 @@ use crate::model::{
     ClassMember, Event, ManualGrade, Person, Team, TeamChange, Timestamp, User, present,
 };
 use crate::policy::{
-    AssignmentView, BoardQuery, Grade, Gradebook, GradedAssignment, Teacher, VisibleClass,
-    VisibleContest,
+    AssignmentView, BoardQuery, Grade, Gradebook, GradedAssignment, MemberView, Teacher,
+    VisibleClass, VisibleContest,
 };
 use crate::site::Site;
 use crate::site::contests::{parse_reason, require_not_finalized};
@@ -88,7 +88,7 @@ impl Site {
         })
     }
 
-    async fn assignments(&self, class: &VisibleClass) -> Result<Vec<VisibleContest>> {
+    pub async fn assignments(&self, class: &VisibleClass) -> Result<Vec<VisibleContest>> {
         let mut contests = Vec::new();
         for slug in self.store.assignments(class.id()).await? {
             contests.extend(self.contest_if_visible(class.viewer(), &slug).await?);
@@ -105,6 +105,55 @@ impl Site {
         let members = self.store.class_members(class.slug()).await?;
         let class = class.clone();
         blocking(move || class.gradebook(graded, members, only_own)).await
+    }
+
+    /// An assignment with one cell of its gradebook, if that has a row for the member.
+    async fn grade_of(
+        &self,
+        contest: &VisibleContest,
+        member: Option<ClassMember>,
+    ) -> Result<(AssignmentView, Option<Grade>)> {
+        let graded = self.graded(contest.clone()).await?;
+        let assignment = graded.view();
+        let grade = contest.class().zip(member).and_then(|(class, member)| {
+            let mut book = class.gradebook(vec![graded], vec![member], false);
+            book.students.pop()?.grades.pop()
+        });
+        Ok((assignment, grade))
+    }
+
+    /// An assignment, with the viewer's grade if they are a student of its class.
+    pub async fn own_grade(
+        &self,
+        contest: &VisibleContest,
+    ) -> Result<(AssignmentView, Option<Grade>)> {
+        let user = contest.user()?;
+        let is_student = contest.class().is_some_and(VisibleClass::is_student);
+        let own = is_student.then(|| ClassMember::new(user.id, user.name.clone()));
+        self.grade_of(contest, own).await
+    }
+
+    pub async fn student_grade(
+        &self,
+        teacher: Teacher<'_>,
+        contest: &VisibleContest,
+        name: &str,
+    ) -> Result<(MemberView, AssignmentView, Grade)> {
+        let student = self.class_member(teacher, name).await?;
+        let (assignment, grade) = self.grade_of(contest, Some(student.clone())).await?;
+        let grade = grade.ok_or_else(|| SiteError::not_found("student"))?;
+        Ok((teacher.member(student), assignment, grade))
+    }
+
+    /// The assignments that a user has submitted to as a student, also in classes that they have left.
+    pub async fn submitted_assignments(&self, user: &User) -> Result<Vec<VisibleContest>> {
+        let mut contests = Vec::new();
+        for slug in self.store.contests_of(user.id).await? {
+            contests.extend(self.contest_if_visible(user.into(), &slug).await?);
+        }
+        contests.retain(|it| it.is_assignment() && it.has_own_submissions());
+        contests.sort_by_key(|it| std::cmp::Reverse(it.id()));
+        Ok(contests)
     }
 
     /// What a student has to do in all of their classes, the earliest deadline first.
@@ -124,17 +173,15 @@ impl Site {
                 if end.is_some_and(|end| end <= contest.now()) {
                     continue;
                 }
-                let own = vec![ClassMember::new(user.id, user.name.clone())];
-                let mut book = class.gradebook(vec![self.graded(contest).await?], own, true);
-                let grade = book.students.pop().and_then(|mut row| row.grades.pop());
-                all.extend(book.assignments.pop().map(|assignment| DueAssignment {
+                let (assignment, grade) = self.own_grade(&contest).await?;
+                all.push(DueAssignment {
                     class: class.slug().clone(),
                     class_title: class.title().into(),
                     due: end.map(|end| end - assignment.late.grace()),
                     end,
                     assignment,
                     grade: grade.unwrap_or_default(),
-                }));
+                });
             }
         }
         all.sort_by_key(|it| (it.due.is_none(), it.due));

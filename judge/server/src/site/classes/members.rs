@@ -99,11 +99,7 @@ impl Site {
             .collect())
     }
 
-    pub(super) async fn class_member(
-        &self,
-        teacher: Teacher<'_>,
-        name: &str,
-    ) -> Result<ClassMember> {
+    pub async fn class_member(&self, teacher: Teacher<'_>, name: &str) -> Result<ClassMember> {
         let members = self.store.class_members(teacher.class().slug()).await?;
         let member = members
             .into_iter()

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 pub use grades::{DueAssignment, GradeChange};
 pub use members::{ClassJoinRequest, MemberChange};
-pub use roster::{ClassImport, ClassRosterOutcome, import_class};
+pub use roster::{ClassImport, import_class};
 
 use super::Site;
 use super::contests::parse_id;

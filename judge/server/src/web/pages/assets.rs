@@ -20,6 +20,7 @@ const STYLES: &str = embed!(
     "pages.css",
     "contest.css",
     "organiser.css",
+    "class.css",
     "render.css"
 );
 const ICON: (&str, &str) = ("image/svg+xml", embed!("icon.svg"));

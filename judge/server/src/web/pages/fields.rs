@@ -45,14 +45,15 @@ impl Form {
         }
     }
 
-    /// The fields that were edited, among them checkboxes that are no longer sent.
-    pub fn edited_fields(&self) -> Vec<&str> {
+    /// Whether the field `key` or one such as `key.0.label` was edited, even if it is a checkbox that
+    /// is no longer sent.
+    pub fn is_key_edited(&self, key: &str) -> bool {
         let shown = self.text(SHOWN).split(' ');
         let shown = shown.filter_map(|it| Some(it.split_once(':')?.0));
-        let names = shown
+        let mut names = shown
             .take(MAX_FIELDS)
             .chain(self.texts().map(|(name, _)| name));
-        names.filter(|name| self.is_edited(name)).collect()
+        names.any(|name| name.split('.').next() == Some(key) && self.is_edited(name))
     }
 
     /// Whether a field has this value, as a `select` asks of each option.

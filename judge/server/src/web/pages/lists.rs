@@ -10,7 +10,7 @@ use super::format::{Label, WithUnit};
 use super::grade::Grade;
 use super::response::{PageResult, html, page};
 use crate::model::{Page, Profile, RankingRow};
-use crate::policy::{ProblemSummary, SubmissionSummary};
+use crate::policy::{ProblemSummary, SubmissionSummary, VisibleContest};
 use crate::site::SubmissionFilter;
 
 const RECENT_SUBMISSIONS: usize = 10;
@@ -19,6 +19,8 @@ const RECENT_SUBMISSIONS: usize = 10;
 #[template(path = "problems.html")]
 struct ProblemListPage<'a> {
     context: &'a PageContext,
+    /// The HTML of a student's homework, on the home page.
+    due: String,
     search: &'a str,
     list: Page<ProblemSummary>,
 }
@@ -26,7 +28,12 @@ struct ProblemListPage<'a> {
 pub async fn problems(context: PageContext) -> PageResult {
     let search = &context.query("search").unwrap_or_default();
     let next = context.query("next");
+    let due = match context.path() {
+        "/" => super::class::list::due(&context).await?,
+        _ => String::new(),
+    };
     page(&ProblemListPage {
+        due,
         list: context
             .site
             .problems(context.viewer(), search, next.as_deref())
@@ -140,6 +147,8 @@ struct ProfilePage<'a> {
     submitted: u64,
     /// The table of the latest submissions, if there are any.
     recent: Option<String>,
+    /// The viewer's own, whose submissions no other list has.
+    assignments: Vec<VisibleContest>,
 }
 
 pub async fn profile(context: PageContext, PagePath(name): PagePath<String>) -> PageResult {
@@ -161,6 +170,10 @@ pub async fn profile(context: PageContext, PagePath(name): PagePath<String>) -> 
         ),
     };
     let recent = (!recent.is_empty()).then(|| html(&table)).transpose()?;
+    let assignments = match context.user.as_ref().filter(|it| it.id == profile.user.id) {
+        Some(user) => context.site.submitted_assignments(user).await?,
+        None => Vec::new(),
+    };
     let progress = || profile.problems.iter();
     page(&ProfilePage {
         context: &context,
@@ -168,5 +181,6 @@ pub async fn profile(context: PageContext, PagePath(name): PagePath<String>) -> 
         solved: progress().filter_map(|one| one.solved_by).count(),
         submitted: progress().map(|one| one.submissions).sum(),
         recent,
+        assignments,
     })
 }

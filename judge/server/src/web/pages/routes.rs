@@ -60,8 +60,40 @@ fn contest_staff_pages() -> Vec<Route> {
     ]
 }
 
+#[rustfmt::skip]
+fn class_pages() -> Vec<Route> {
+    use super::class::{assignment_form, grade, gradebook, list, members, overview};
+    vec![
+        get("/classes", list::show),
+        post("/classes", list::add),
+        post("/account/classes", list::join),
+        get("/classes/{class}", overview::show),
+        post("/classes/{class}", overview::change),
+        post("/classes/{class}/delete", overview::delete),
+        post("/classes/{class}/roster", members::upload),
+        get("/classes/{class}/members", members::list),
+        post("/classes/{class}/members", members::add),
+        get("/classes/{class}/members/{name}", members::show),
+        post("/classes/{class}/members/{name}", members::change),
+        post("/classes/{class}/members/{name}/password", members::reset_password),
+        post("/classes/{class}/members/{name}/remove", members::remove),
+        get("/classes/{class}/assignments/new", assignment_form::show_new),
+        post("/classes/{class}/assignments/new", assignment_form::add),
+        get("/classes/{class}/assignments/{contest}", assignment_form::show),
+        post("/classes/{class}/assignments/{contest}", assignment_form::save),
+        post("/classes/{class}/assignments/{contest}/delete", assignment_form::delete),
+        get("/classes/{class}/gradebook", gradebook::show),
+        get("/classes/{class}/gradebook.csv", gradebook::csv),
+        get("/classes/{class}/gradebook/{contest}/{name}", grade::show),
+        post("/classes/{class}/gradebook/{contest}/{name}", grade::change),
+    ]
+}
+
 fn all_pages() -> impl Iterator<Item = Route> {
-    pages().into_iter().chain(contest_staff_pages())
+    pages()
+        .into_iter()
+        .chain(contest_staff_pages())
+        .chain(class_pages())
 }
 
 fn pages() -> Vec<Route> {

@@ -9,6 +9,7 @@ use engine::{Excerpt, ExcerptSize};
 use problem::text::escape_controls;
 use protocol::{JobStatus, ResultId, SubmissionId, SubmittedProgram};
 
+use super::class::grade::form_for_submission;
 use super::contest::{ContestHeading, ContestTab};
 use super::context::PageContext;
 use super::editor::{decoded, editable_text};
@@ -182,6 +183,8 @@ struct SubmissionPage<'a> {
     is_editable: bool,
     /// The HTML of the forms for a contest's jury.
     jury_forms: String,
+    /// The HTML of the form for the teachers of its author.
+    grade_form: String,
 }
 
 pub async fn show(context: PageContext, PagePath(id): PagePath<SubmissionId>) -> PageResult {
@@ -197,6 +200,7 @@ pub async fn show(context: PageContext, PagePath(id): PagePath<SubmissionId>) ->
         Default::default()
     };
     page(&SubmissionPage {
+        grade_form: form_for_submission(&context, judging.within.as_ref()).await?,
         jury_forms: super::jury::ruling::forms(&context, judging.within.as_ref())?,
         context: &context,
         judging,
@@ -246,7 +250,7 @@ pub async fn rejudge(
 }
 
 pub async fn inspect(
-    AdminPage(context, admin): AdminPage,
+    UserPage(context, user): UserPage,
     PagePath(id): PagePath<SubmissionId>,
     request: Request,
 ) -> PageResult {
@@ -254,10 +258,7 @@ pub async fn inspect(
     let start = async {
         Ok(format!(
             "/tasks/{}",
-            context
-                .site
-                .inspect(admin.user(), id, form.text("test"))
-                .await?
+            context.site.inspect(&user, id, form.text("test")).await?
         ))
     };
     Ok(redirect(&context, &form.once(&context, start).await?))

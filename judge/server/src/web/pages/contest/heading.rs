@@ -8,6 +8,7 @@ use protocol::Digest;
 use super::ContestPage;
 use crate::model::{Phase, Timestamp};
 use crate::policy::{ClarificationView, VisibleContest};
+use crate::web::pages::class::{Deadline, Standing};
 use crate::web::pages::format::Label;
 use crate::web::pages::response::{PageResult, page};
 
@@ -81,6 +82,8 @@ pub struct ContestHeading {
     contest: VisibleContest,
     tab: ContestTab,
     clock: Clock,
+    /// An assignment shows this and not the clock, unless the viewer has pressed Start.
+    deadline: Option<Deadline>,
     /// The jury's messages to the viewer, the latest first.
     messages: Vec<ClarificationView>,
     open_questions: usize,
@@ -97,7 +100,7 @@ fn stage(contest: &VisibleContest) -> String {
     let can_submit = contest.submitting_team().is_ok();
     let clock = Clock::of(contest);
     let stage = (contest.phase(), clock, contest.shows_problems(), can_submit);
-    short_hash(&format!("{stage:?}"))
+    short_hash(&format!("{:?}", (stage, Deadline::of(contest))))
 }
 
 /// A hash of what the heading shows.
@@ -122,6 +125,7 @@ impl ContestHeading {
             contest: contest.clone(),
             tab,
             clock: Clock::of(contest),
+            deadline: Deadline::of(contest).filter(|_| !contest.is_in_window()),
             messages,
             open_questions,
             is_fragment: false,

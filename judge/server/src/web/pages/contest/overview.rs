@@ -10,6 +10,7 @@ use crate::error::{Result, SiteError};
 use crate::model::{Page, Phase};
 use crate::policy::{ClarificationView, ContestSummary, ContestView, VisibleContest};
 use crate::site::JoinRequest;
+use crate::web::pages::class::{Deadline, assignment};
 use crate::web::pages::context::PageContext;
 use crate::web::pages::form::Form;
 use crate::web::pages::format::Label;
@@ -76,12 +77,16 @@ async fn overview_page(
 ) -> PageResult {
     let messages = contest.clarifications().items.into_iter();
     let announcements = messages.filter(|it| it.from.is_none() && it.to.is_none());
+    let announcements = announcements.take(LATEST_ANNOUNCEMENTS).collect();
+    if let Some(deadline) = Deadline::of(contest) {
+        return assignment::page(context, contest, deadline, announcements, error).await;
+    }
     let template = OverviewPage {
         context,
         contest,
         heading: ContestHeading::new(contest, ContestTab::Overview),
         view: context.site.contest_view(contest).await?,
-        announcements: announcements.take(LATEST_ANNOUNCEMENTS).collect(),
+        announcements,
         form,
         error,
     };

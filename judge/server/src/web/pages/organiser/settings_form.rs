@@ -1,7 +1,7 @@
 //! The fields for a contest's settings. Each has the name of its key in `contest.toml`.
 
 use askama::Template;
-use contest::{Colour, Label, ProblemEntry, Settings, Timestamp};
+use contest::{Colour, ProblemEntry, Settings, Timestamp};
 use problem::LanguageId;
 use serde_json::{Map, Value, json};
 
@@ -22,26 +22,62 @@ fn cell(row: usize, column: &str) -> String {
     format!("problems.{row}.{column}")
 }
 
-/// The start as a `datetime-local` field has it, in UTC and to the second.
+/// A time as a `datetime-local` field has it, in UTC and to the second.
 fn local_time(time: Timestamp) -> String {
     time.to_string()[..19].to_owned()
 }
 
-pub fn form_of(settings: &Settings) -> Form {
+/// The fields for a date and time, and for its offset from UTC. A script moves both to the browser's
+/// time zone, so their text is no sign of an edit, and a hidden field keeps the time that was shown.
+#[derive(Clone, Copy)]
+pub struct TimeField {
+    pub name: &'static str,
+    pub offset: &'static str,
+}
+
+pub const START: TimeField = TimeField {
+    name: "start",
+    offset: "offset",
+};
+
+impl TimeField {
+    fn shown(self) -> String {
+        format!("shown_{}", self.name)
+    }
+
+    pub fn set(self, form: &mut Form, time: Option<Timestamp>) {
+        form.set_some(self.name, time.map(local_time));
+        form.set(self.offset, "+00:00");
+        form.set_some(&self.shown(), time.map(local_time));
+    }
+
+    pub fn parse(self, form: &Form) -> Result<Option<Timestamp>> {
+        let time = Some(form.text(self.name).trim()).filter(|time| !time.is_empty());
+        let time = time.map(|time| format!("{time}{}", form.text(self.offset).trim()).parse());
+        time.transpose().map_err(|_| {
+            SiteError::invalid(format!(
+                "`{}`: it is a date and a time from 1970 on, with an offset from UTC such as +08:00",
+                self.name
+            ))
+        })
+    }
+
+    pub fn is_edited(self, form: &Form) -> Result<bool> {
+        Ok(self.parse(form)?.map(local_time).unwrap_or_default() != form.text(&self.shown()))
+    }
+
+    /// A browser refuses a time with seconds unless its field counts in seconds.
+    pub fn step(self, form: &Form) -> u32 {
+        let seconds = form.text(self.name).get(16..).unwrap_or_default();
+        if matches!(seconds, "" | ":00") { 60 } else { 1 }
+    }
+}
+
+/// The fields that the form for homework has too.
+pub fn common_fields(settings: &Settings) -> Form {
     let mut form = Form::default();
     form.set("title", &settings.title);
-    form.set("duration", settings.duration);
-    form.set_some("freeze", settings.freeze);
-    form.set_some("window", settings.window);
-    form.set("scoring", settings.scoring);
-    form.set("penalty", settings.penalty);
-    form.set("registration", settings.registration);
-    form.set("team_size", settings.team_size);
-    form.set_some("code", settings.code.as_ref());
     form.set_some("feedback", settings.feedback);
-    form.set_flag("figures", settings.figures);
-    form.set_flag("own_input", settings.own_input);
-    form.set_flag("hide_problems", settings.hides_problems());
     for id in settings.languages.iter().flatten() {
         form.set_flag(&format!("{LANGUAGE_PREFIX}{id}"), true);
     }
@@ -54,24 +90,25 @@ pub fn form_of(settings: &Settings) -> Form {
         );
         form.set_some(&cell(row, "points"), entry.points.map(f64::from));
     }
-    form.remember_shown();
-    // A script moves these two to the browser's time zone, so their text is no sign of an edit.
-    form.set_some("start", settings.start.map(local_time));
-    form.set("offset", "+00:00");
-    form.set_some("shown_start", settings.start.map(local_time));
     form
 }
 
-fn start_of(form: &Form) -> Result<Option<Timestamp>> {
-    let Some(time) = form.parse::<String>("start", "Start")? else {
-        return Ok(None);
-    };
-    let start = format!("{time}{}", form.text("offset").trim()).parse();
-    start.map(Some).map_err(|_| {
-        SiteError::invalid(
-            "the start is a date and a time from 1970 on, with an offset from UTC such as +08:00",
-        )
-    })
+pub fn form_of(settings: &Settings) -> Form {
+    let mut form = common_fields(settings);
+    form.set("duration", settings.duration);
+    form.set_some("freeze", settings.freeze);
+    form.set_some("window", settings.window);
+    form.set("scoring", settings.scoring);
+    form.set("penalty", settings.penalty);
+    form.set("registration", settings.registration);
+    form.set("team_size", settings.team_size);
+    form.set_some("code", settings.code.as_ref());
+    form.set_flag("figures", settings.figures);
+    form.set_flag("own_input", settings.own_input);
+    form.set_flag("hide_problems", settings.hides_problems());
+    form.remember_shown();
+    START.set(&mut form, settings.start);
+    form
 }
 
 fn problems_of(form: &Form) -> Result<Vec<ProblemEntry>> {
@@ -105,7 +142,7 @@ pub fn settings_of(form: &Form) -> Result<Settings> {
         .filter_map(|(name, _)| name.strip_prefix(LANGUAGE_PREFIX));
     let languages = Vec::from_iter(languages.map(LanguageId::new));
     Ok(Settings {
-        start: start_of(form)?,
+        start: START.parse(form)?,
         freeze: form.parse("freeze", "Freeze")?,
         window: form.parse("window", "Window")?,
         scoring: form.parse("scoring", "Scoring")?.unwrap_or_default(),
@@ -128,12 +165,10 @@ pub fn settings_of(form: &Form) -> Result<Settings> {
 pub fn patch_of(form: &Form) -> Result<Map<String, Value>> {
     let settings = settings_of(form)?;
     let mut patch = json!(settings).as_object().cloned().unwrap_or_default();
-    let edited = form.edited_fields();
+    let is_moved = START.is_edited(form)?;
     patch.retain(|key, _| match key.as_str() {
-        "start" => settings.start.map(local_time).unwrap_or_default() != form.text("shown_start"),
-        _ => edited
-            .iter()
-            .any(|name| name.split('.').next() == Some(key)),
+        "start" => is_moved,
+        _ => form.is_key_edited(key),
     });
     Ok(patch)
 }
@@ -142,9 +177,9 @@ pub fn patch_of(form: &Form) -> Result<Map<String, Value>> {
 #[template(path = "organiser/settings.html")]
 pub struct SettingsFields<'a> {
     form: &'a Form,
-    rows: usize,
-    suggestions: Vec<ProblemSummary>,
-    languages: Vec<LanguageView>,
+    pub rows: usize,
+    pub suggestions: Vec<ProblemSummary>,
+    pub languages: Vec<LanguageView>,
 }
 
 impl<'a> SettingsFields<'a> {
@@ -175,28 +210,22 @@ impl<'a> SettingsFields<'a> {
         })
     }
 
-    fn typed(&self, row: &usize, column: &str) -> &str {
+    pub fn typed(&self, row: &usize, column: &str) -> &str {
         self.form.text(&cell(*row, column))
     }
 
     /// The first of the rows that were asked for, to which the page scrolls.
-    fn is_first_new(&self, row: &usize) -> bool {
+    pub fn is_first_new(&self, row: &usize) -> bool {
         let is_sent = |row| self.form.optional(&cell(row, "problem")).is_some();
         wants_more_rows(self.form) && !is_sent(*row) && is_sent(row.saturating_sub(1))
     }
 
-    fn limits_languages(&self) -> bool {
+    pub fn limits_languages(&self) -> bool {
         self.languages.iter().any(|it| self.has_language(&it.id))
     }
 
-    fn has_language(&self, id: &LanguageId) -> bool {
+    pub fn has_language(&self, id: &LanguageId) -> bool {
         self.form.flag(&format!("{LANGUAGE_PREFIX}{id}")) == Some(true)
-    }
-
-    /// A browser refuses a time with seconds unless its field counts in seconds.
-    fn start_step(&self) -> u32 {
-        let seconds = self.form.text("start").get(16..).unwrap_or_default();
-        if matches!(seconds, "" | ":00") { 60 } else { 1 }
     }
 }
 

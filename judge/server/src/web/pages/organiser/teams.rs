@@ -2,21 +2,18 @@
 
 use askama::Template;
 use axum::extract::Request;
-use contest::Roster;
-use problem::Size;
 use protocol::TeamId;
 
 use super::{OrganiserPage, address, heading};
 use crate::error::{Result, SiteError};
 use crate::policy::{Jury, VisibleContest};
-use crate::site::{
-    AccountPlan, MAX_FORM_SIZE, MAX_ROSTER_SIZE, NewTeam, RosterAccounts, RosterOutcome,
-};
+use crate::site::{MAX_ROSTER_SIZE, NewTeam, RosterAccounts, RosterOutcome};
 use crate::web::pages::context::PageContext;
 use crate::web::pages::extract::PagePath;
 use crate::web::pages::form::Form;
 use crate::web::pages::format::Label;
 use crate::web::pages::response::{PageResult, form_page, no_store, page, redirect};
+use crate::web::pages::roster::RosterUpload;
 
 #[derive(Template)]
 #[template(path = "organiser/teams.html")]
@@ -93,24 +90,15 @@ struct SlipsPage<'a> {
     outcome: RosterOutcome,
 }
 
-/// The passwords are derived from the form and the session, so a reload shows the same slips
-/// although none is stored.
 async fn import<'a>(
     context: &'a PageContext,
     contest: &'a VisibleContest,
     form: &mut Form,
 ) -> Result<SlipsPage<'a>> {
-    let identity = form.identity(context)?;
-    let file = form.take_files("roster").pop();
-    let file = file.ok_or_else(|| SiteError::invalid("choose a CSV file"))?;
-    let roster = Roster::read(&file.name, &file.bytes)?;
-    let plan = AccountPlan::new(&roster, &identity.secret(64))?;
-    let register = async {
-        let outcome = context.site.register_roster(contest.organiser()?, &plan);
-        Ok(serde_json::json!(outcome.await?).to_string())
-    };
-    let outcome = identity.once(context, register).await?;
-    let outcome: RosterOutcome = serde_json::from_str(&outcome).map_err(SiteError::internal)?;
+    let upload = RosterUpload::take(context, form)?;
+    let plan = upload.plan()?;
+    let register = context.site.register_roster(contest.organiser()?, &plan);
+    let outcome = upload.once(context, register).await?;
     let accounts = plan.accounts(&outcome.added);
     Ok(SlipsPage {
         context,
@@ -124,8 +112,7 @@ pub async fn upload(
     OrganiserPage(context, contest): OrganiserPage,
     request: Request,
 ) -> PageResult {
-    let limit = Size(MAX_ROSTER_SIZE.0 + MAX_FORM_SIZE.0);
-    let mut form = Form::read(&context, request, limit).await?;
+    let mut form = RosterUpload::read_form(&context, request).await?;
     match import(&context, &contest, &mut form).await {
         Ok(slips) => page(&slips).map(no_store),
         Err(error) => teams_page(&context, &contest, &form, Some(&error)),
