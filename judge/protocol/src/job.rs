@@ -94,6 +94,8 @@ pub enum JobSpec {
         tests: Vec<TestSpec>,
     },
     Harden(HardeningSpec),
+    /// Compares a contest's submissions. The manifest's entry is a `SimilarityInput`.
+    Similarity,
     /// Runs a submission again on one test, and keeps what it read and wrote.
     Inspect {
         program: SubmittedProgram,
@@ -141,6 +143,8 @@ pub enum JobKind {
     Search,
     /// Searches for what the tests miss, for an admin.
     Harden,
+    /// Compares a contest's submissions, for its jury.
+    Similarity,
 }
 
 impl JobKind {
@@ -152,7 +156,7 @@ impl JobKind {
     pub fn priority(self) -> Priority {
         match self {
             Self::Judge => Priority::Submission,
-            Self::Search | Self::Harden => Priority::Search,
+            Self::Search | Self::Harden | Self::Similarity => Priority::Search,
             _ => Priority::Task,
         }
     }
@@ -167,6 +171,7 @@ impl JobSpec {
             Self::Prepare { .. } => JobKind::Prepare,
             Self::AddTest(_) | Self::AddTests { .. } => JobKind::AddTest,
             Self::Harden(_) => JobKind::Harden,
+            Self::Similarity => JobKind::Similarity,
             Self::Inspect { .. } => JobKind::Inspect,
             Self::Search { .. } => JobKind::Search,
         }

@@ -4,6 +4,7 @@
 //! `#[schema(as = ...)]` keeps the released name of a type in `openapi.json`.
 
 mod bytes;
+mod comparison;
 mod hardening;
 mod ids;
 mod job;
@@ -15,6 +16,7 @@ mod program;
 mod schedule;
 
 pub use bytes::*;
+pub use comparison::*;
 pub use hardening::*;
 pub use ids::*;
 pub use job::*;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use setter::{Severity, VerifyReport};
 use utoipa::ToSchema;
 
-use crate::{Digest, HardeningReport};
+use crate::{Digest, HardeningReport, SimilarityReport};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -32,6 +32,8 @@ pub enum JobOutcome {
     NotFound { message: String },
     /// The search for what the tests miss has ended.
     Hardened(Box<HardeningReport>),
+    /// A similarity check has ended.
+    Compared(SimilarityReport),
     /// An admin ended the job.
     Cancelled,
 }

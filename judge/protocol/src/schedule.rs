@@ -35,7 +35,7 @@ pub enum Priority {
     SlowSubmission = 30,
     SlowTask = 40,
     Rejudge = 50,
-    /// The search for a small failing input, or for what the tests miss.
+    /// The search for a small failing input, for what the tests miss, or for similar solutions.
     Search = 60,
 }
 

@@ -12,6 +12,8 @@ use crate::search::Pair;
 
 /// The fewest symbols of a matching part.
 const MIN_TILE: usize = 8;
+/// Less of a statement than this, at the edge of a part, matches by chance and is not marked.
+const MIN_FRAGMENT: usize = 3;
 /// How many places of one run are tried, and how many symbols are compared in all. They bound the
 /// work on repetitive code.
 const MAX_PLACES: usize = 32;
@@ -81,8 +83,12 @@ fn push_marks(marks: &mut Vec<Mark>, program: &Program, run: Range<usize>, kind:
         .iter()
         .take_while(|statement| statement.start < run.end)
     {
-        let first = program.symbols[statement.start.max(run.start)];
-        let last = program.symbols[statement.end.min(run.end) - 1];
+        let part = statement.start.max(run.start)..statement.end.min(run.end);
+        if part.len() < MIN_FRAGMENT.min(statement.len()) {
+            continue;
+        }
+        let first = program.symbols[part.start];
+        let last = program.symbols[part.end - 1];
         marks.push(Mark {
             file: first.file as usize,
             start: first.start as usize,

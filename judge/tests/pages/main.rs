@@ -18,6 +18,7 @@ mod organising;
 mod repeats;
 mod roles;
 mod safety;
+mod similarity;
 mod solving;
 mod statements;
 mod translations;

@@ -79,6 +79,12 @@ const READING: &[(&str, Statuses)] = &[
     ("/contests/{contest}/jury/balloons/live", ADMINS),
     ("/contests/{contest}/jury/rejudge", ADMINS),
     ("/contests/{contest}/jury/rejudge/live", ADMINS),
+    ("/contests/{contest}/jury/similarity", ADMINS),
+    ("/contests/{contest}/jury/similarity/live", ADMINS),
+    (
+        "/contests/{contest}/jury/similarity/{a}/{b}",
+        [ADMINS[0], 403, 403, 404],
+    ),
     ("/contests/{contest}/jury/audit", ADMINS),
     ("/admin/problems/{slug}/versions/{number}", ADMINS),
     ("/assets/{release}/{name}", OPEN),
@@ -195,6 +201,11 @@ const WRITING: &[(&str, Fields, Statuses)] = &[
         ADMINS_FORM,
     ),
     (
+        "/contests/{contest}/jury/similarity",
+        &[],
+        [401, 403, 403, 409],
+    ),
+    (
         "/contests/{contest}/jury/rejudge",
         &[("verdict", "TLE")],
         [401, 403, 403, 409],
@@ -250,6 +261,7 @@ fn app() -> (TestApp, impl Fn(&str) -> String) {
             .replace("{question}", "1")
             .replace("{submission}", "1")
             .replace("{number}", "1")
+            .replace("{a}/{b}", "1/2")
             .replace("{file}", "input")
             .replace("{release}/{name}", &format!("{release}/site.css"))
             .replace("{name}", "spare")

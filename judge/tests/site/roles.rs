@@ -128,6 +128,8 @@ fn table() -> Vec<(&'static str, Value, Statuses)> {
         ("POST contests/{contest}/jury/clarifications", json!({ "text": "!" }), admins(201)),
         ("PATCH contests/{contest}/jury/submissions/{id}", json!({ "ignored": true }), admins(404)),
         ("GET contests/{contest}/jury/balloons", none(), admins(200)),
+        ("GET contests/{contest}/jury/similarity", none(), admins(404)),
+        ("POST contests/{contest}/jury/similarity", json!({}), admins(409)),
         ("PATCH contests/{contest}/jury/balloons/{team}/{label}", json!({ "delivered": true }), admins(204)),
         ("GET contests/{contest}/jury/rejudge", none(), admins(404)),
         ("POST contests/{contest}/jury/rejudge", none(), admins(409)),

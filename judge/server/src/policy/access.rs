@@ -180,7 +180,7 @@ impl<'a> Viewer<'a> {
             JobKind::Try | JobKind::Check | JobKind::Inspect => true,
             JobKind::Search => job.visibility.disclosure.failing_inputs,
             JobKind::Judge | JobKind::Prepare | JobKind::AddTest => false,
-            JobKind::Harden => false,
+            JobKind::Harden | JobKind::Similarity => false,
         };
         let is_own = is_for_users && job.owner.is_some_and(|owner| self.is(owner));
         if self.is_admin() || (is_own && self.sees_problem(job.visibility)) {

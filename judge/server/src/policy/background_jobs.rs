@@ -90,6 +90,8 @@ pub enum OutcomeView {
     NotFound { message: String },
     /// The search for what the tests miss has ended. Only admins see such a task.
     Hardened(Box<HardeningReport>),
+    /// A similarity check has ended. Its pairs are at the route of the contest's jury.
+    Compared,
     /// An admin ended the task.
     Cancelled,
 }
@@ -210,6 +212,7 @@ impl OutcomeView {
             })),
             JobOutcome::NotFound { message } => Self::NotFound { message },
             JobOutcome::Hardened(report) => Self::Hardened(report),
+            JobOutcome::Compared(_) => Self::Compared,
             JobOutcome::Cancelled => Self::Cancelled,
             JobOutcome::Revised(report) => Self::Revised(report),
             JobOutcome::Refused { message } => Self::Refused { message },

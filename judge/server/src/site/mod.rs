@@ -43,8 +43,8 @@ pub use contests::{
     contest_id_from, parse_id,
 };
 pub use contests::{
-    ContestAction, JoinRequest, NewAnswer, NewQuestion, NewTeam, RejudgeRequest, RosterOutcome,
-    TeamUpdate,
+    ContestAction, JoinRequest, MAX_STARTER_SIZE, NewAnswer, NewQuestion, NewTeam, RejudgeRequest,
+    RosterOutcome, TeamUpdate,
 };
 pub use contests::{FeedPermit, export_contest_to, zip_program};
 pub use folder::FolderScan;

@@ -20,6 +20,8 @@ use crate::policy::{BackgroundJobView, Restricted};
 const TRIAL_LIFETIME_MS: i64 = 6 * 3600 * 1000;
 /// How long the report of `harden` is kept, and with it the tests that it found.
 const HARDENING_LIFETIME_MS: i64 = 7 * 24 * 3600 * 1000;
+/// How long a similarity check is kept: about a term.
+const SIMILARITY_LIFETIME_MS: i64 = 180 * 24 * 3600 * 1000;
 /// The most that one user's trial runs and checks take together.
 const MAX_TRIALS_SIZE: Size = Size::mib(64);
 
@@ -249,6 +251,7 @@ impl Store {
         let kind = new.spec.kind();
         let lifetime = match kind {
             JobKind::Harden => Some(HARDENING_LIFETIME_MS),
+            JobKind::Similarity => Some(SIMILARITY_LIFETIME_MS),
             _ => (!kind.makes_version()).then_some(TRIAL_LIFETIME_MS),
         };
         let sql = "INSERT INTO tasks (user_id, problem_id, kind, created, expires, request, size)

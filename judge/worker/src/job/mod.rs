@@ -1,5 +1,6 @@
 //! Runs one job, from the files of its problem to its result.
 
+mod comparison;
 mod context;
 mod details;
 mod hardening;
@@ -163,6 +164,7 @@ fn dispatch(context: &JobContext, spec: &JobSpec) -> Result<(JobOutcome, Option<
         JobSpec::AddTest(test) => return context.add_test(test),
         JobSpec::AddTests { tests } => return context.add_tests(tests),
         JobSpec::Harden(spec) => context.harden(spec),
+        JobSpec::Similarity => context.compare_sources(),
         JobSpec::Inspect { program, test } => context.inspect(program, test),
         JobSpec::Search { program } => context.find_failing_input(program),
     };

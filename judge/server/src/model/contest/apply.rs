@@ -115,6 +115,7 @@ impl Contest {
                 }
             }
             Event::RejudgeDropped => self.rejudge = None,
+            Event::SimilarityChecked(job) => self.similarity_check = Some(job),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The entries of a contest's log.
 
 use contest::{Settings, Timestamp};
-use protocol::{ProblemId, SubmissionId, TeamId, UserId, UserName};
+use protocol::{BackgroundJobId, ProblemId, SubmissionId, TeamId, UserId, UserName};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -86,6 +86,8 @@ pub enum Event {
         requeued: Vec<SubmissionId>,
     },
     RejudgeDropped,
+    /// A similarity check was queued as this job.
+    SimilarityChecked(BackgroundJobId),
 }
 
 impl Event {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use contest::{Period, Schedule, Settings, Span, Timestamp};
 use engine::Verdict;
-use protocol::{ClarificationId, ContestId, ProblemId, Slug, SubmissionId, TeamId, UserId};
+use protocol::{
+    BackgroundJobId, ClarificationId, ContestId, ProblemId, Slug, SubmissionId, TeamId, UserId,
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -70,6 +72,8 @@ pub struct Contest {
     pub delivered_balloons: Arc<HashSet<(TeamId, ProblemId)>>,
     pub rejudge: Option<Arc<Rejudge>>,
     pub(super) rejudge_count: u32,
+    /// The job of the latest similarity check.
+    pub similarity_check: Option<BackgroundJobId>,
     pub thawed_at: Option<Timestamp>,
     pub finalized_at: Option<Timestamp>,
     pub published_at: Option<Timestamp>,
@@ -99,6 +103,7 @@ impl Contest {
             delivered_balloons: Arc::default(),
             rejudge: None,
             rejudge_count: 0,
+            similarity_check: None,
             thawed_at: None,
             finalized_at: None,
             published_at: None,

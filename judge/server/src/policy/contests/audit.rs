@@ -34,6 +34,7 @@ pub enum AuditAction {
     StartRejudge,
     ApplyRejudge,
     DropRejudge,
+    CheckSimilarity,
 }
 
 /// One thing that an organiser or a jury member did.
@@ -187,6 +188,7 @@ impl Jury<'_> {
             }
             Event::RejudgeApplied { .. } => Action::ApplyRejudge,
             Event::RejudgeDropped => Action::DropRejudge,
+            Event::SimilarityChecked(_) => Action::CheckSimilarity,
             Event::Pinned(_)
             | Event::Transition
             | Event::WindowStarted { .. }

@@ -6,12 +6,14 @@ mod clarifications;
 mod clics;
 mod jury;
 mod overview;
+mod similarity;
 mod submissions;
 
 use contest::{Period, TestFeedback};
 use protocol::{ContestId, ProblemId, Slug, TeamId, UserId};
 
 pub use self::clics::{ClicsObjects, ClicsView, ContestFeed, FeedCursor, listed_contest};
+pub use self::similarity::{SimilarPairView, SimilarityView};
 pub use audit::{AuditAction, AuditEntry};
 pub use boards::{Board, BoardKey, BoardPage, BoardProblem, BoardQuery, ROWS_PER_PAGE};
 pub use clarifications::{ClarificationList, ClarificationView};

@@ -10,6 +10,7 @@ mod lifecycle;
 mod rejudges;
 mod roster;
 mod settings;
+mod similarity;
 mod submissions;
 mod teams;
 
@@ -18,6 +19,7 @@ use std::time::{Duration, Instant};
 use protocol::{ContestId, Slug};
 
 pub use self::clics::{FeedPermit, Feeds};
+pub use self::similarity::MAX_STARTER_SIZE;
 pub use boards::BoardCaches;
 pub use clarifications::{NewAnswer, NewQuestion};
 pub use export::{export_contest_to, zip_program};

@@ -9,6 +9,7 @@ mod contests;
 mod extract;
 mod jury;
 mod problems;
+mod similarity;
 mod submissions;
 mod worker;
 
@@ -86,6 +87,7 @@ pub fn router() -> Router<Arc<Site>> {
         classes::routes(),
         contests::routes(),
         jury::routes(),
+        self::similarity::routes(),
         problems::routes(),
         submissions::routes(),
         worker::routes(),

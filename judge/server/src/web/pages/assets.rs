@@ -21,7 +21,8 @@ const STYLES: &str = embed!(
     "contest.css",
     "organiser.css",
     "class.css",
-    "render.css"
+    "render.css",
+    "similarity.css"
 );
 const ICON: (&str, &str) = ("image/svg+xml", embed!("icon.svg"));
 

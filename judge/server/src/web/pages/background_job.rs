@@ -157,6 +157,9 @@ pub fn headline(outcome: &OutcomeView) -> Headline {
         OutcomeView::NotFound { .. } => {
             return Headline::new("plain", t!("No small failing input"), t!("was found"));
         }
+        OutcomeView::Compared => {
+            return Headline::new("good", t!("The pairs are on the jury's page"), "");
+        }
         OutcomeView::Cancelled => {
             return Headline::new("plain", t!("Cancelled"), t!("by an admin"));
         }
@@ -220,7 +223,10 @@ async fn panel(context: &PageContext, user: &User, job: &BackgroundJobView) -> R
             | OutcomeView::NotFound { message }),
         ) => ResultPanel::new(headline(outcome)).with_message(t!("The reason"), &sentence(message)),
         Some(
-            outcome @ (OutcomeView::Revised(_) | OutcomeView::Hardened(_) | OutcomeView::Cancelled),
+            outcome @ (OutcomeView::Revised(_)
+            | OutcomeView::Hardened(_)
+            | OutcomeView::Compared
+            | OutcomeView::Cancelled),
         ) => ResultPanel::new(headline(outcome)),
     })
 }

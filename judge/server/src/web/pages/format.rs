@@ -103,6 +103,7 @@ impl Label for JobKind {
             Self::Inspect => t!("Run of one test"),
             Self::Search => t!("Search for a failing input"),
             Self::Harden => t!("Search for gaps in the tests"),
+            Self::Similarity => t!("Similarity"),
         }
         .into()
     }

@@ -56,6 +56,10 @@ fn contest_staff_pages() -> Vec<Route> {
         post("/contests/{contest}/jury/rejudge", jury::rejudge::start),
         get("/contests/{contest}/jury/rejudge/live", jury::rejudge::live),
         post("/contests/{contest}/jury/rejudge/{number}", jury::rejudge::decide),
+        get("/contests/{contest}/jury/similarity", jury::similarity::show),
+        post("/contests/{contest}/jury/similarity", jury::similarity::start),
+        get("/contests/{contest}/jury/similarity/live", jury::similarity::live),
+        get("/contests/{contest}/jury/similarity/{a}/{b}", jury::similarity::pair),
         get("/contests/{contest}/jury/audit", jury::audit::show),
     ]
 }

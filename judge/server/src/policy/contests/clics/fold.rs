@@ -167,6 +167,7 @@ impl ContestFeed {
             | Event::Graded { .. }
             | Event::RejudgeStarted { .. }
             | Event::Previewed { .. }
+            | Event::SimilarityChecked(_)
             | Event::RejudgeDropped => Affected::Nothing,
             Event::RejudgeApplied { .. } | Event::UserRenamed(_) | Event::UserDeleted(_) => {
                 Affected::Everything

@@ -33,6 +33,7 @@ impl Label for AuditAction {
             Self::StartRejudge => t!("Started a rejudge"),
             Self::ApplyRejudge => t!("Applied a rejudge"),
             Self::DropRejudge => t!("Dropped a rejudge"),
+            Self::CheckSimilarity => t!("Started a similarity check"),
         }
         .into()
     }

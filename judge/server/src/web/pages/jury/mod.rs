@@ -5,6 +5,7 @@ pub mod balloons;
 pub mod overview;
 pub mod rejudge;
 pub mod ruling;
+pub mod similarity;
 pub mod teams;
 
 use axum::extract::FromRequestParts;
