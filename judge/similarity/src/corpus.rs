@@ -108,6 +108,10 @@ impl Corpus {
     /// The weight, from 0 to 1, of the fingerprint that has these postings. One that two programs
     /// have is as rare as one of a single program, or else every copy would discount itself.
     fn weight(&self, postings: &[u64]) -> f32 {
+        // The starter code's fingerprints are not in the index.
+        if postings.is_empty() {
+            return 0.0;
+        }
         let problem = |posting: &u64| self.entries[program_of(*posting)].problem;
         let problems = postings.chunk_by(|a, b| problem(a) == problem(b)).count() as f32;
         if postings.len() <= 2 && problems == 1.0 {

@@ -52,6 +52,12 @@ fn starter_code_does_not_count() {
         .judge(&format!("similar {arguments}"))
         .expect(0, &["idle.py: has no code of its own"]);
     folder
+        .judge(&format!("similar {arguments} --html report.html"))
+        .expect(0, &[]);
+    let page = folder.read("report.html");
+    assert!(page.contains("<mark class=\"discounted\">table = read_table()</mark>"));
+    assert!(page.contains("<mark class=\"match-1\">total += sum(row)</mark>"));
+    folder
         .judge("similar p --starter lost.py")
         .expect(2, &["lost.py"]);
 }

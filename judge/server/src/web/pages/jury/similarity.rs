@@ -13,7 +13,6 @@ use crate::site::MAX_STARTER_SIZE;
 use crate::web::pages::context::PageContext;
 use crate::web::pages::extract::PagePath;
 use crate::web::pages::form::Form;
-use crate::web::pages::format::Label;
 use crate::web::pages::response::{PageResult, form_page, page, redirect};
 
 /// This leaves room to say that the starter code is too large.
