@@ -137,10 +137,12 @@ pub fn split(tokens: &[Token], first: usize, layout: Layout, statements: &mut Ve
             ":" if !has_braces && head.kind == Kind::Keyword => at.split(index, next, true),
             // What is left of `public:` without its modifier.
             ":" if at.start == index => at.start = next,
-            "else" | "do" | "then" | "begin" if has_braces && token.kind == Kind::Keyword => {
-                if tokens.get(next).is_some_and(|body| body.text != "{") {
-                    at.split(next, next, false);
-                }
+            "else" | "do" | "then" | "begin"
+                if has_braces
+                    && token.kind == Kind::Keyword
+                    && tokens.get(next).is_some_and(|body| body.text != "{") =>
+            {
+                at.split(next, next, false);
             }
             _ => {}
         }

@@ -90,7 +90,14 @@ fn a_teacher_of_another_class_finds_nothing_of_an_assignment() {
         .get(&submission)
         .assert_contains(200, &["id=\"grade\""]);
     let within = |route: &str| {
-        let variables = ["{team}", "{question}", "{submission}", "{number}"];
+        let variables = [
+            "{team}",
+            "{question}",
+            "{submission}",
+            "{number}",
+            "{a}",
+            "{b}",
+        ];
         let route = variables
             .iter()
             .fold(route.to_owned(), |path, it| path.replace(it, "1"));
