@@ -95,7 +95,7 @@ fn the_browser_chooses_the_language_until_the_switch_is_used() {
         .assert_error(404, "there is no such problem");
 
     let closed = json!({ "login_required": true });
-    admin.call("PUT", "/admin/settings", closed).json(200);
+    assert_eq!(admin.call("PUT", "/admin/settings", closed).status, 204);
     assert_eq!(
         visitor.get("/language?to=en&next=/login").redirect_target(),
         "/login"

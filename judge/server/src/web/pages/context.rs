@@ -41,7 +41,8 @@ pub struct PageContext {
     pub is_read_only: bool,
     is_https: bool,
     host: Option<HeaderValue>,
-    referer: Option<HeaderValue>,
+    /// The page to which the switch of languages returns, if not the first.
+    pub switch_target: Option<Uri>,
     uri: Uri,
 }
 
@@ -55,6 +56,14 @@ fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
         .map(|(_, value)| value)
 }
 
+/// The answer to a form has no address of its own, so the switch returns to the form.
+fn switch_target(request: &Request) -> Option<Uri> {
+    match *request.method() {
+        Method::GET | Method::HEAD => Some(request.uri().clone()),
+        _ => request.headers().get(REFERER)?.as_bytes().try_into().ok(),
+    }
+}
+
 impl PageContext {
     /// The context of a visitor.
     pub fn new(site: Arc<Site>, request: &Request) -> Self {
@@ -64,7 +73,7 @@ impl PageContext {
         Self {
             site,
             locale: chosen.unwrap_or_else(|| Locale::negotiate(accepted.unwrap_or_default())),
-            referer: headers.get(REFERER).cloned(),
+            switch_target: switch_target(request),
             user: None,
             secret: cookie(headers, GUEST_COOKIE).map(Into::into),
             ended_session: None,
@@ -205,10 +214,7 @@ impl PageContext {
 
     /// Each of the site's languages, with the address that shows this page in it.
     pub fn language_links(&self) -> Vec<(Locale, String)> {
-        // The answer to a form has no address of its own, so the switch returns to the form.
-        let referer = self.referer.as_ref().filter(|_| !self.is_read_only);
-        let form = referer.and_then(|it| Uri::try_from(it.as_bytes()).ok());
-        let page = form.as_ref().or(self.is_read_only.then_some(&self.uri));
+        let page = self.switch_target.as_ref();
         let next = page
             .and_then(Uri::path_and_query)
             .map_or("/", |it| it.as_str());

@@ -92,8 +92,11 @@ impl ErrorPage<'_> {
 
 /// An error as a page, or as plain text for a script.
 pub fn error_page(context: &PageContext, status: StatusCode, message: &str) -> Response {
+    // An error page does not repeat its address, which may be a guess at a secret name.
+    let mut context = context.clone();
+    context.switch_target = None;
     let template = ErrorPage {
-        context,
+        context: &context,
         status,
         message,
     };
