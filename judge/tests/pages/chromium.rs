@@ -82,7 +82,7 @@ impl Chromium {
         );
     }
 
-    fn resize(&self, width: u32, height: u64) {
+    pub fn resize(&self, width: u32, height: u64) {
         let screen =
             json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
         self.devtools("Emulation.setDeviceMetricsOverride", screen);

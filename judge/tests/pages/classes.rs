@@ -19,7 +19,8 @@ pub struct ClassApp {
     pub teacher: Client,
     /// The teacher of `cs2`.
     pub rival: Client,
-    api: Api,
+    /// The teacher's.
+    pub api: Api,
 }
 
 impl ClassApp {

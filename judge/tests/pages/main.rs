@@ -12,6 +12,7 @@ mod client;
 mod contests;
 mod drafts;
 mod freeze;
+mod gradebook;
 mod hardening;
 mod jury;
 mod organising;
