@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use crate::browser::{HEADLINE, authenticate};
 use crate::chromium::Chromium;
-use crate::common::SUM_C;
+use crate::common::contest::from_now;
 use crate::common::site::Site;
+use crate::common::{SUM_C, repository};
 use crate::statements::add_problem;
 
 /// As a spreadsheet saves it, and with an account that exists.
@@ -71,7 +72,7 @@ impl Course {
 
     /// Types a time that is this many hours from now, as a clock in the browser's zone shows it.
     async fn type_time(&self, field: &str, hours: i64) {
-        let time = crate::common::contest::from_now((hours + 8) * 3600);
+        let time = from_now((hours + 8) * 3600);
         (self.teacher.paste(&format!("[name={field}]"), &time[..16])).await;
     }
 
@@ -125,6 +126,18 @@ impl Course {
         student.wait_for_text(HEADLINE, self.words.accepted).await;
     }
 
+    /// Sends a long program, which earns nothing, to the second problem.
+    async fn submit_copy(&self, name: &str) {
+        let path = repository().join("submissions/tesla/accepted/uses_every_move.c");
+        let source = std::fs::read_to_string(path).unwrap().replace("cars", name);
+        let student = &self.student;
+        student.open(&format!("{HOMEWORK}/problems/B")).await;
+        student.choose("#language", "c").await;
+        student.paste("#source", &source).await;
+        student.click("#submit", "").await;
+        student.wait_for_text(".verdict.bad", "").await;
+    }
+
     /// Makes the deadline pass. The first student's submission has to stay before it.
     async fn end_on_time(&self) {
         let teacher = &self.teacher;
@@ -133,7 +146,7 @@ impl Course {
             .wait_for_value("[name='late.0.factor']", "0.8")
             .await;
         self.inspect(teacher, "edit").await;
-        let due = crate::common::contest::from_now(8 * 3600 + 1);
+        let due = from_now(8 * 3600 + 1);
         teacher
             .script("document.querySelector('[name=due]').step = 1")
             .await;
@@ -176,12 +189,14 @@ impl Course {
         self.inspect(student, "submissions").await;
         student.open(&format!("{HOMEWORK}/problems/A")).await;
         student.wait_for_text("#late", "80%").await;
+        self.submit_copy("cars").await;
 
         self.change_grade(3, &[("extension", "2d")]).await;
         self.log_in(3).await;
         student.wait_for_text("#due .badge.busy", "48").await;
         self.inspect(student, "home").await;
         self.submit(SUM_C).await;
+        self.submit_copy("autos").await;
         student.open(HOMEWORK).await;
         student.wait_for_text("#own-grade", "50 / 150").await;
         self.inspect(student, "assignment").await;
@@ -242,6 +257,19 @@ impl Course {
             self.inspect(teacher, name).await;
         }
     }
+
+    async fn open_similar_pair(&self) {
+        let teacher = &self.teacher;
+        teacher.open(GRADEBOOK).await;
+        teacher.click(".gradebook a[href$=similarity]", "").await;
+        teacher.click("#similarity .primary", "").await;
+        let pair = teacher.wait_for_text("#pairs a[href$='/3/5']", "").await;
+        self.inspect(teacher, "pairs").await;
+        pair.click().await.unwrap();
+        teacher.wait_for_text(".sides h3", "李雷").await;
+        teacher.wait_for_text(".sides mark", "autos").await;
+        self.inspect(teacher, "pair").await;
+    }
 }
 
 async fn teach(words: Words) {
@@ -281,6 +309,7 @@ async fn teach(words: Words) {
     course.set_homework().await;
     course.hand_in().await;
     course.read_gradebook().await;
+    course.open_similar_pair().await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
