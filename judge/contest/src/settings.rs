@@ -413,6 +413,12 @@ impl Settings {
         let Some(due) = self.due else {
             return Ok(());
         };
+        let has_points = self.scoring != ScoringKind::Icpc;
+        require(
+            has_points,
+            "due",
+            "it needs a `scoring` with points, such as homework",
+        )?;
         require(self.start < Some(due), "due", "it is not after the start")?;
         require(
             self.freeze.is_none(),

@@ -12,6 +12,7 @@ crate::on_both!(
     students_and_other_teachers_see_only_their_own,
     a_teacher_has_no_more_than_their_class,
     a_roster_is_imported_whole_or_not_at_all,
+    an_extension_keeps_the_assignment_open,
 );
 
 const HOUR: i64 = 3600;
@@ -344,4 +345,54 @@ fn tests_open_when_the_last_student_is_out_of_time() {
     );
     teacher.create("/admin/contests", homework("again", json!({})));
     assert_secret();
+}
+
+fn an_extension_keeps_the_assignment_open(app: &ContestSite) {
+    let [teacher, ann, bob] = class(app);
+    let settings = json!({ "start": from_now(-9 * HOUR), "due": from_now(-HOUR), "late": [], "weight": 3, "open_tests": true });
+    teacher.create("/admin/contests", homework("cup", settings));
+    teacher
+        .call(
+            "PATCH",
+            &format!("{GRADEBOOK}/cup/ann"),
+            json!({ "extension": "2h" }),
+        )
+        .json(204);
+    let practice = json!({ "problem": "sum", "language": "c", "source": "int main;" });
+    ann.call("POST", "/submissions", practice.clone())
+        .assert_error(409, "submit it there");
+    let path = format!("/submissions/{}", ann.submit_to_cup("A"));
+    app.worker.judge(&["AC"]);
+    let change = |body| teacher.call("PATCH", "/admin/contests/cup", body);
+    assert_eq!(
+        change(json!({ "open_tests": false, "weight": null })).json(200)["open_tests"],
+        false
+    );
+    assert_eq!(teacher.get(GRADEBOOK)["students"][0]["total"], 100.0);
+    change(json!({ "duration": "99h" })).assert_error(400, "`due`");
+    teacher
+        .call(
+            "PUT",
+            "/admin/contests/cup/jury",
+            json!({ "members": ["bob"] }),
+        )
+        .assert_error(409, "student");
+    bob.call("DELETE", "/classes/cs1/members/ann", Null)
+        .assert_error(403, "teachers");
+    ann.call("DELETE", "/classes/cs1/members/ann", Null)
+        .json(204);
+    ann.create("/submissions", practice);
+
+    // An assignment does not open the tests of a contest.
+    let last_test = || teacher.get(&path)["tests"][2]["name"].take();
+    assert_eq!(last_test(), "secret/last");
+    app.add_contest(json!({ "id": "final", "start": null }));
+    assert_eq!(last_test(), "secret/2");
+    teacher
+        .call(
+            "POST",
+            &format!("{path}/inspections"),
+            json!({ "test": "secret/1" }),
+        )
+        .assert_error(403, "secret");
 }

@@ -242,7 +242,11 @@ fn problems_before_the_start_show_nowhere() {
     ContestSite::write_problem(&site, "secret", "Secret");
     let app = ContestSite::serve(site, "--workers 0 --hide-new-problems");
     let readers = Readers::new(&app, app.user("rival").token, 1);
-    let start = from_now(3600);
+    app.add_contest(json!({ "problems": ["sum"], "start": from_now(3600) }));
+    app.server
+        .api(&readers.token)
+        .call("POST", "/contests/cup/join", Null)
+        .json(200);
     let coloured = json!({ "problem": "secret", "label": "X", "colour": "red", "points": 7 });
     let copies = [
         ("first.db", json!(["sum"])),
@@ -252,10 +256,13 @@ fn problems_before_the_start_show_nowhere() {
         app.site.judge(&format!("backup {name}")).expect(0, &[]);
         let server = serve_copy(&app.site, name);
         let admin = server.api(&app.admin.token);
-        let settings = json!({ "id": "cup", "title": "Cup", "problems": problems, "start": start, "duration": "1h" });
-        admin.create("/admin/contests", settings);
-        server.api(&readers.token).call("POST", "/contests/cup/join", Null).json(200);
-        admin.submit_to_cup(admin.get("/contests/cup")["problems"][0]["label"].as_str().unwrap());
+        let change = json!({ "problems": problems });
+        admin.call("PATCH", "/admin/contests/cup", change).json(200);
+        admin.submit_to_cup(
+            admin.get("/contests/cup")["problems"][0]["label"]
+                .as_str()
+                .unwrap(),
+        );
         readers.read_everything(&server)
     }));
 }

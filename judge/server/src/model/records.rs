@@ -17,8 +17,10 @@ use super::{Disclosure, DisclosureOverrides, Timestamp, Title};
 pub struct ProblemVisibility {
     pub id: ProblemId,
     pub hidden: bool,
-    /// Whether a contest that has not ended has the problem.
+    /// Whether a contest in which some team has time left has the problem.
     pub awaited: bool,
+    /// Whether one of those contests is not a class's assignment.
+    pub contested: bool,
     /// The current version. A problem has none until its first package is prepared.
     pub current_version: Option<VersionId>,
     pub login_required: bool,

@@ -145,6 +145,13 @@ impl<'a> Viewer<'a> {
             secret_tests: TestFeedback::Tests,
         };
         match contest {
+            Some(contest) if is_jury && contest.yields(submission.visibility) => {
+                Ok(SubmissionAccess {
+                    feedback: Feedback::Samples,
+                    figures: SecretFigures::Hidden,
+                    ..jury
+                })
+            }
             _ if is_jury => Ok(jury),
             Some(contest)
                 if contest.owns(submission.id, submission.author_id)

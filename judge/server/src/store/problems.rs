@@ -39,11 +39,13 @@ from_row! {
 impl FromRow for ProblemVisibility {
     fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
         let site: Option<SiteSettings> = column(row, "site_settings")?;
+        let unfinished: Option<bool> = column(row, "unfinished_contest")?;
         let overrides = column::<Option<_>>(row, "disclosure")?.unwrap_or_default();
         Ok(Self {
             id: column(row, "visible_problem")?,
             hidden: column(row, "hidden")?,
-            awaited: column(row, "awaited")?,
+            awaited: unfinished.is_some(),
+            contested: unfinished == Some(true),
             current_version: column(row, "current_version")?,
             login_required: column(row, "login_required")?,
             overrides,
@@ -59,8 +61,8 @@ pub(super) fn visibility_columns() -> String {
     format!(
         "p.id AS visible_problem, p.hidden, p.version_id AS current_version, p.login_required, p.disclosure,
         {SITE_SETTINGS} AS site_settings,
-        CAST(EXISTS (SELECT 1 FROM contest_problems cp JOIN contests c ON c.id = cp.contest_id
-            WHERE cp.problem_id = p.id AND c.ended = 0) AS INTEGER) AS awaited"
+        (SELECT MAX(CAST(c.class_id IS NULL AS INTEGER)) FROM contest_problems cp JOIN contests c ON c.id = cp.contest_id
+            WHERE cp.problem_id = p.id AND c.ended = 0) AS unfinished_contest"
     )
 }
 

@@ -230,7 +230,7 @@ impl Contest {
         }
     }
 
-    /// When the contest next starts, freezes or ends. A problem that could not be pinned at the
+    /// When the contest next starts, freezes or ends, for all or for its last team. A problem that could not be pinned at the
     /// start, for want of a version, is tried again shortly.
     pub fn next_transition(&self, now: Timestamp) -> Option<Timestamp> {
         let Schedule {
@@ -238,7 +238,14 @@ impl Contest {
         } = self.settings.schedule()?;
         let lacks_pin = start <= now && self.problems.iter().any(|it| it.version.is_none());
         let retry = lacks_pin.then_some(now + Span::from_ms(1000));
-        let times = [Some(start), freeze, Some(end), retry]
+        let extended = self
+            .teams
+            .iter()
+            .filter(|team| team.extra_time > Span::ZERO && team.is_listed());
+        let last_end = extended
+            .filter_map(|team| Some(self.period(team)?.end))
+            .max();
+        let times = [Some(start), freeze, Some(end), last_end, retry]
             .into_iter()
             .flatten();
         times.filter(|&time| time > now).min()

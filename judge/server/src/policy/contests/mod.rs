@@ -112,6 +112,12 @@ impl VisibleContest {
         }
     }
 
+    /// Whether the jury has no claim to a problem's tests. A teacher can assign any visible problem,
+    /// which must not open the tests of a contest that an admin makes with it.
+    pub fn yields(&self, problem: ProblemVisibility) -> bool {
+        self.is_assignment() && problem.contested && !self.viewer().is_admin()
+    }
+
     /// Tests stay secret while anyone has time left, here or in another contest with the problem.
     pub(super) fn opens_tests(&self, problem: ProblemVisibility) -> bool {
         self.state().settings.open_tests && self.state().is_over(self.now()) && !problem.awaited

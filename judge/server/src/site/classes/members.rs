@@ -6,9 +6,9 @@ use utoipa::ToSchema;
 
 use super::parse_line;
 use crate::error::{Result, SiteError};
-use crate::model::{ClassMember, RateKind, User};
+use crate::model::{ClassMember, Phase, RateKind, User};
 use crate::password::hash_password;
-use crate::policy::{MemberView, Teacher, Viewer};
+use crate::policy::{MemberView, Teacher, Viewer, VisibleClass, VisibleContest};
 use crate::site::Site;
 use crate::store::RateLimit;
 
@@ -123,17 +123,18 @@ impl Site {
         self.store.save_class_members(slug, &[member]).await
     }
 
-    /// The student keeps their account and their submissions, and gets their grades back on return.
-    pub async fn remove_class_member(&self, teacher: Teacher<'_>, name: &str) -> Result<()> {
+    /// Teachers remove others, and students themselves. The student keeps their account and their
+    /// submissions, and gets their grades back on return.
+    pub async fn remove_class_member(&self, class: &VisibleClass, name: &str) -> Result<()> {
+        let is_leaving = class.is_student() && class.user().name.folded() == name.to_lowercase();
+        let teacher = (!is_leaving).then(|| class.teacher()).transpose()?;
         let user = self.store.user(name).await?;
-        require_other(teacher, &user)?;
-        self.store
-            .remove_class_member(teacher.class().id(), user.id)
-            .await
+        teacher.map_or(Ok(()), |teacher| require_other(teacher, &user))?;
+        self.store.remove_class_member(class.id(), user.id).await
     }
 
-    /// A teacher may do this only to an account that the class's roster created, and that has no
-    /// more rights than a student's.
+    /// A teacher may do this only to an account that the class's roster created, and that reaches
+    /// nothing that the teacher does not: no other class, no jury and no contest under way.
     pub async fn reset_student_password(
         &self,
         teacher: Teacher<'_>,
@@ -147,7 +148,15 @@ impl Site {
             let contest = self
                 .contest_if_visible(Viewer::from(&student), &slug)
                 .await?;
-            is_allowed &= contest.is_none_or(|contest| !contest.is_jury());
+            let is_competing =
+                |it: &VisibleContest| !it.is_assignment() && it.phase() < Phase::Finalized;
+            is_allowed &= contest.is_none_or(|it| !it.is_jury() && !is_competing(&it));
+        }
+        let taught = self.classes(teacher.class().user()).await?;
+        for class in self.classes(&student).await? {
+            is_allowed &= taught
+                .iter()
+                .any(|it| it.id() == class.id() && it.is_teacher());
         }
         if !is_allowed && !teacher.class().user().admin {
             return Err(SiteError::Forbidden(

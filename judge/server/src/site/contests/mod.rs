@@ -85,7 +85,7 @@ impl Site {
         // A student gets a team on first sight, so the class's roster is all there is to keep.
         if let Some(class) = contest
             .class()
-            .filter(|it| it.is_student() && contest.team().is_none())
+            .filter(|it| it.is_student() && !contest.is_jury() && contest.team().is_none())
             && self
                 .enrol(&slug, class.user().into(), class.own_name())
                 .await

@@ -69,6 +69,9 @@ impl Site {
         let mut pins = Vec::new();
         for problem in problems.iter().filter(|_| request.takes_whole_problems()) {
             let record = self.store.problem_by_id(viewer.scope(), problem.id).await?;
+            if jury.contest().yields(record.visibility()) {
+                continue;
+            }
             let current = ProblemSummary::new(viewer, record)?.current_version;
             let newer = current.filter(|&current| problem.version.is_some_and(|it| it != current));
             pins.extend(newer.map(|version| Pin {

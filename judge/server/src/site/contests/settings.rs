@@ -78,6 +78,10 @@ pub(super) fn reconfigure(
     settings.validate().map_err(SiteError::invalid)?;
     let old = keys(&contest.settings);
     let mut changed = keys(&settings);
+    // Some keys are left out when they have their defaults.
+    for key in old.keys() {
+        changed.entry(key).or_insert(Value::Null);
+    }
     changed.retain(|key, value| old.get(key) != Some(value));
     if changed.is_empty() {
         return Ok(Vec::new());
@@ -242,8 +246,16 @@ impl Site {
         let sets_freeze = patch.get("freeze").is_some_and(|freeze| {
             serde_json::from_value(freeze.clone()).ok() != Some(jury.state().settings.freeze)
         });
+        let sets_duration = patch
+            .get("duration")
+            .is_some_and(|it| Some(it) != merged.get("duration"));
         merged.extend(patch);
         merged.retain(|_, value| !value.is_null());
+        if sets_duration && merged.contains_key("due") {
+            return Err(SiteError::invalid(
+                "`duration`: it follows from `due`, so change that",
+            ));
+        }
         let mut settings: Settings = serde_path_to_error::deserialize(Value::Object(merged))
             .map_err(|error| {
                 SiteError::invalid(format!("`{}`: {}", error.path(), error.inner()))

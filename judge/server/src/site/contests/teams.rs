@@ -417,6 +417,13 @@ impl Site {
     /// Replaces the jury members who are not organisers.
     pub async fn name_jury(&self, organiser: Organiser<'_>, names: &[String]) -> Result<()> {
         let people = self.people(names).await?;
+        if let Some(class) = organiser.jury().contest().class() {
+            let members = self.store.class_members(class.slug()).await?;
+            let is_named = |user| people.iter().any(|person| person.is(user));
+            if members.iter().any(|it| !it.teacher && is_named(it.user_id)) {
+                return conflict("a student of the class cannot be in the jury");
+            }
+        }
         self.change_as(organiser.jury(), |contest, _| {
             if let Some(member) = people.iter().find(|it| contest.team_of(it.id).is_some()) {
                 return conflict(format!("{} is in a team", member.name));

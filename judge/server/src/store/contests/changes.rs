@@ -56,7 +56,7 @@ async fn finish(tx: &mut Connection, contest: &mut Contest, now: Timestamp) -> R
         contest.next_transition(now),
         contest.frozen_since(now).is_some(),
         contest.published_at.is_some(),
-        contest.phase(now) >= Phase::Ended
+        contest.is_over(now)
     ];
     tx.execute(sql, args).await
 }

@@ -172,7 +172,7 @@ async fn save_member(
         .map(no_content)
 }
 
-/// Take someone out of a class. They keep their account and their submissions
+/// Take someone out of a class, or as a student leave it. They keep their account and their submissions
 #[utoipa::path(delete, path = "/classes/{class}/members/{name}", tag = "classes", security(("token" = [])),
     params(("class" = String, Path), ("name" = String, Path)), responses((status = 204)))]
 async fn remove_member(
@@ -180,7 +180,7 @@ async fn remove_member(
     InClass(class): InClass,
     ApiPath((_, name)): ApiPath<(String, String)>,
 ) -> Result<StatusCode> {
-    site.remove_class_member(class.teacher()?, &name)
+    site.remove_class_member(&class, &name)
         .await
         .map(no_content)
 }

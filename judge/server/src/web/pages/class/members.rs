@@ -173,7 +173,7 @@ pub async fn remove(
     let TeacherPage(context, class) = &page;
     let form = Form::short(context, request).await?;
     let remove = async {
-        let remove = context.site.remove_class_member(class.teacher()?, &name);
+        let remove = context.site.remove_class_member(class, &name);
         remove.await.map(|()| address(class, "/members?removed=1"))
     };
     match form.once(context, remove).await {
