@@ -5,6 +5,7 @@
 
 mod lateness;
 mod points;
+mod problems;
 mod reveal;
 mod roster;
 mod schedule;
@@ -16,6 +17,7 @@ mod time;
 
 pub use lateness::{LateTier, Lateness};
 pub use points::Points;
+pub use problems::{Colour, Label, ProblemEntry};
 pub use reveal::{Reveal, RevealStep, Standing, reveal};
 pub use roster::{Roster, RosterEntry};
 pub use schedule::{Period, Schedule};
@@ -23,8 +25,6 @@ pub use scoreboard::{
     Adjustment, Attempt, Cutoff, Participant, Row, Scoreboard, ScoreboardProblem, scoreboard,
 };
 pub use scoring::{AttemptResult, Cell, Scoring, ScoringKind};
-pub use settings::{
-    Colour, InvalidSetting, Label, ProblemEntry, Registration, Settings, TestFeedback,
-};
+pub use settings::{InvalidSetting, Registration, Settings, TestFeedback};
 pub use spreadsheet::Spreadsheet;
 pub use time::{Span, Timestamp};

@@ -7,6 +7,7 @@ mod clics;
 mod export;
 mod import;
 mod lifecycle;
+mod participation;
 mod rejudges;
 mod roster;
 mod settings;
@@ -28,10 +29,11 @@ pub use import::{
     contest_id_from,
 };
 pub use lifecycle::ContestAction;
+pub use participation::JoinRequest;
 pub use rejudges::RejudgeRequest;
 pub use roster::RosterOutcome;
 pub use settings::parse_id;
-pub use teams::{JoinRequest, NewTeam, TeamUpdate};
+pub use teams::{NewTeam, TeamUpdate};
 
 use super::{PAGE_SIZE, Site, parse_cursor};
 use crate::error::{Result, SiteError};
