@@ -292,14 +292,9 @@ fn an_ended_contest_gives_way_to_a_later_one(app: &ContestSite) {
     app.end();
     app.add_contest(json!({ "id": "next", "problems": ["other"], "start": null }));
     for path in ["/problems/other", "/contests/cup/problems/B"] {
-        assert_eq!(ann.call("GET", path, Null).status, 404, "{path}");
+        assert_eq!(app.visitor.call("GET", path, Null).status, 404, "{path}");
+        assert_eq!(ann.get(path)["title"], "Another");
     }
-    let program = json!({ "problem": "B", "language": "c", "source": "int main;" });
-    assert_eq!(
-        ann.call("POST", "/contests/cup/submissions", program)
-            .status,
-        404
-    );
     // A submission that is too late does not hold the results up.
     ann.submit_to_cup("A");
     app.step("finalize");

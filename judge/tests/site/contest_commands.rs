@@ -324,11 +324,6 @@ fn a_start_in_the_past_and_a_problem_that_needs_a_worker_are_pointed_out() {
     site.judge("contest add cup")
         .expect(0, &["is in the past", "waits for a worker"]);
     let app = TestApp::with_site(site, "");
-    let later = add(&app.site, "cup --id later --start manual");
-    assert_eq!(
-        (&later["start"], &later["warnings"]),
-        (&Value::Null, &json!([]))
-    );
     crate::common::site::eventually("the version", || {
         (app.user
             .call("GET", "/contests/cup/problems/A", Value::Null)
@@ -336,4 +331,9 @@ fn a_start_in_the_past_and_a_problem_that_needs_a_worker_are_pointed_out() {
             == 200)
             .then_some(())
     });
+    let later = add(&app.site, "cup --id later --start manual");
+    assert_eq!(
+        (&later["start"], &later["warnings"]),
+        (&Value::Null, &json!([]))
+    );
 }

@@ -231,10 +231,11 @@ impl VisibleContest {
         self.is_jury() || is_public || self.started_period().is_some()
     }
 
-    /// Whether the contest shows a problem that practice does not. Once it is over, it gives way to
-    /// a later contest with the same problem.
+    /// Whether the contest shows a problem that practice does not. Once it is over, it keeps a later
+    /// contest's problem from all who have not seen it here.
     pub(super) fn opens(&self, problem: ProblemVisibility) -> bool {
-        let gives_way = problem.awaited && !self.is_jury() && self.state().is_over(self.now());
+        let knows_it = self.is_jury() || self.team().is_some();
+        let gives_way = problem.awaited && !knows_it && self.state().is_over(self.now());
         self.phase() < Phase::Published && !gives_way && self.problem_by_id(problem.id).is_some()
     }
 
