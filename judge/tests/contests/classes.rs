@@ -280,6 +280,11 @@ fn a_roster_is_imported_whole_or_not_at_all(app: &ContestSite) {
     import("name,student_id\nwu,0042\n").expect(2, &["row 2", "li is in the class"]);
     assert_eq!(app.admin.call("GET", "/users/wu", Null).status, 404);
     app.site.judge("class teacher cs1 admin").expect(0, &[]);
+    let homework = "title = \"Homework\"\nproblems = [\"sum\"]\nclass = \"cs1\"\nscoring = \"homework\"\ndue = 2035-01-01T08:00:00+08:00\n";
+    app.site.folder.write("contest.toml", homework);
+    app.site
+        .judge("contest add contest.toml --id hw")
+        .expect(0, &["open from 20", "due at 2035-01-01 00:00:00 UTC"]);
     let members = app.admin.get("/classes/cs1/members");
     assert_eq!(
         column(&members, "student_id"),

@@ -8,8 +8,18 @@ use crate::{fps, polygon, with_solutions};
 
 fn comparable_fields(result: &Value) -> Value {
     let tests = result["tests"].as_array().unwrap().iter();
+    // How far a dialogue got before the program was stopped depends on timing.
+    let reason = |test: &Value| {
+        Some(
+            test["message"]
+                .as_str()?
+                .split("\ndialogue")
+                .next()?
+                .to_owned(),
+        )
+    };
     let tests: Vec<_> = tests
-        .map(|test| json!([test["name"], test["verdict"], test["message"]]))
+        .map(|test| json!([test["name"], test["verdict"], reason(test)]))
         .collect();
     json!([
         result["verdict"],

@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use super::settings::{MAX_ID_BYTES, ensure_code, parse_id, require_known_languages};
 use crate::error::{Result, SiteError};
+use crate::policy::VisibleContest;
 use crate::site::packages::{LoadedProblem, load_package};
 use crate::site::{Config, FolderScan, Site};
 use crate::store::RegisteredProblem;
@@ -331,6 +332,11 @@ impl Site {
         }
         ensure_code(&mut settings)?;
         self.store_contest(None, settings.clone()).await?;
+        // A deadline determines these, by the database's clock.
+        let stored =
+            VisibleContest::for_operator(self.store.contest(&id, Instant::now()).await?).summary();
+        settings.start = stored.start;
+        settings.duration = stored.duration;
         warnings.extend(scan.warnings.into_iter().map(Error::new));
         if !visible.is_empty() {
             let message = format!(

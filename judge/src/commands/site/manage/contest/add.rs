@@ -100,7 +100,8 @@ fn default_id(path: &Path) -> String {
 }
 
 fn past_start_warning(settings: &Settings) -> Option<Error> {
-    let schedule = settings.schedule()?;
+    // Homework is meant to be open at once.
+    let schedule = settings.schedule().filter(|_| settings.due.is_none())?;
     let now = SystemTime::UNIX_EPOCH.elapsed().ok()?.as_millis() as u64;
     let state = if schedule.end.unix_ms() <= now {
         "over"
@@ -201,10 +202,11 @@ fn announce(added: &AddedContest, location: &DatabaseLocation) {
         Some(start) => format!("from {}", start.label()),
         None => "from when an organiser starts it".into(),
     };
-    say(format!(
-        "It lasts {} {start}. `judge serve` has it at /contests/{id}",
-        settings.duration
-    ));
+    let clock = match settings.due {
+        Some(due) => format!("It is open {start}, and due at {}", due.label()),
+        None => format!("It lasts {} {start}", settings.duration),
+    };
+    say(format!("{clock}. `judge serve` has it at /contests/{id}"));
     if let Some(code) = &settings.code {
         say(format!(
             "The code to join with is {}",
